@@ -62,7 +62,7 @@ def cars(path: Path) -> pd.DataFrame:
 
 def co2() -> pd.DataFrame:
     date, level = (column for _, column in from_statsmodels("co2").items())
-    year = date.dt.year + (date.dt.dayofyear - 1) / (365 + date.dt.is_leap_year)
+    year = date.dt.year + (date.dt.day_of_year - 1) / (365 + date.dt.is_leap_year)
     return pd.DataFrame({"date": date, "year": year.round(4), "co2": level})
 
 

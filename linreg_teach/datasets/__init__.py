@@ -82,7 +82,7 @@ def load(name: str) -> pd.DataFrame:
     about = describe(name)
     dates = [column.name for column in about.columns if column.name == "date"]
     path = _FOLDER / f"{about.name}.csv"
-    return pd.read_csv(path, parse_dates=dates, float_precision="round_trip")
+    return pd.read_csv(path, parse_dates=dates)
 
 
 @cache
