@@ -1,0 +1,39 @@
+"""Repairs to what the theme and its extensions put on a page."""
+
+from collections import Counter
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.util import logging
+
+logger = logging.getLogger(__name__)
+
+
+def unique_ids(app: Sphinx, doctree: nodes.document) -> None:
+    """sphinx-proof gives all proofs one id, and lets a label collide with a heading's."""
+    ids: Counter[str] = Counter()
+    for node in doctree.findall(nodes.Element):
+        if node["ids"] == ["proof"]:
+            node["classes"].append("proof-body")
+        node["ids"] = [name for name in node["ids"] if name not in ("proof", "proof-content")]
+        ids.update(node["ids"])
+    for name, count in ids.items():
+        if count > 1:
+            logger.warning("%d targets share the id '%s'", count, name, location=app.env.docname)
+
+
+def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
+    """Jupyter Book always loads sphinx-thebe, which is unused here and logs a console error."""
+    for files in ("script_files", "css_files"):
+        context[files][:] = [
+            asset
+            for asset in context[files]
+            if "thebe" not in f"{asset.filename}{asset.attributes.get('body', '')}".lower()
+        ]
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    app.connect("doctree-read", unique_ids, priority=100)
+    app.connect("html-page-context", drop_thebe, priority=900)
+    return {"parallel_read_safe": True}
