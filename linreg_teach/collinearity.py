@@ -1,0 +1,99 @@
+"""Collinearity: variance inflation, condition numbers and principal components."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from linreg_teach.arithmetic import Array, across, norm
+from linreg_teach.errors import LinregError, listing
+from linreg_teach.model import Fit, centre
+
+
+class Components(NamedTuple):
+    """Principal components, the one with the most variance first.
+
+    Attributes:
+        variances: The variance of each component.
+        loadings: The unit vectors that define the components, one in each column.
+        scores: The value of each component in each case.
+    """
+
+    variances: pd.Series
+    loadings: pd.DataFrame
+    scores: pd.DataFrame
+
+
+def vif(fit: Fit) -> pd.Series:
+    """The variance inflation factor of each column but the intercept.
+
+    It is 1 / (1 − Rⱼ²), where Rⱼ² comes from regressing column j on the others, and it equals
+    TSSⱼ times the j-th diagonal entry of (X'X)⁻¹.
+    """
+    if fit.intercept is None:
+        raise LinregError(
+            "Variance inflation compares each predictor with its spread about its mean, so it "
+            "needs a model with an intercept."
+        )
+    if fit.dropped_columns:
+        raise LinregError(
+            f"{listing(fit.dropped_columns)} depended exactly on other columns, so their variance "
+            "inflation is infinite. Take it out of the model and fit again."
+        )
+    slopes = _slopes(fit)
+    spread = np.array([norm(centre(fit.X[:, j], fit.weights)) for j in slopes])
+    names = fit.names
+    return pd.Series((spread * fit.unit_se[slopes]) ** 2, [names[j] for j in slopes], name="vif")
+
+
+def condition_indices(fit: Fit, scale: bool = True) -> Array:
+    """The largest singular value of X over each of them, in increasing order.
+
+    Args:
+        fit: Supplies the design, with its column of ones and not centred.
+        scale: Whether to give each column length 1 first, so that units don't matter.
+    """
+    R = np.linalg.qr(fit.qr.whiten(fit.X.T).T, mode="r")
+    lengths = norm(R.T) if scale else np.ones(fit.rank)
+    # The small singular values of X are best found as the large ones of its inverse.
+    inverse = np.linalg.svd(across(lengths) * fit.qr.T, compute_uv=False)
+    return np.linalg.norm(R / lengths, 2) * inverse[::-1]
+
+
+def condition_number(fit: Fit, scale: bool = True) -> float:
+    """The largest of the `condition_indices`. That of X'X is its square."""
+    return float(condition_indices(fit, scale)[-1])
+
+
+def principal_components(fit: Fit, scale: bool = True) -> Components:
+    """Rotate the centred predictors to uncorrelated directions, as R's `prcomp` does.
+
+    Each direction has the sign that makes its largest loading positive. Under weights, the
+    means and variances are weighted.
+
+    Args:
+        fit: Supplies the predictors: every column but the intercept.
+        scale: Whether to give each predictor variance 1 first, so that units don't matter.
+    """
+    slopes = _slopes(fit)
+    weights = None if fit.weights is None else fit.weights / fit.weights.mean()
+    Z = centre(fit.X.T[slopes], weights).T
+    if not slopes or not np.ptp(fit.X[:, slopes], axis=0).all():
+        raise LinregError("Principal components need at least one predictor, and each must vary.")
+    if scale:
+        Z = Z / norm(Z.T) * (fit.n - 1) ** 0.5
+    _, singular_values, Vt = np.linalg.svd(np.linalg.qr(Z, mode="r"))
+    largest = np.abs(Vt).round(9).argmax(axis=1)  # rounded, so that ties fall the same way
+    V = Vt.T * np.sign(Vt[np.arange(len(Vt)), largest])
+    scores = Z @ V if weights is None else Z @ V / across(np.sqrt(weights))
+    labels = [f"PC{k + 1}" for k in range(len(slopes))]
+    return Components(
+        pd.Series(singular_values**2 / (fit.n - 1), labels, name="variance"),
+        pd.DataFrame(V, np.array(fit.names)[slopes], labels),
+        pd.DataFrame(scores, fit.rows, labels),
+    )
+
+
+def _slopes(fit: Fit) -> list[int]:
+    intercept = fit.intercept
+    return [j for j in range(fit.rank) if j != intercept]
