@@ -7,7 +7,7 @@ A plot draws on the axes that it is given, or on new ones, and returns them::
 """
 
 from linreg_teach.plots.estimates import added_variable, confidence_ellipse, fit_with_bands
-from linreg_teach.plots.figure import show
+from linreg_teach.plots.figure import show, slider
 from linreg_teach.plots.geometry import Scene, coordinates
 from linreg_teach.plots.residuals import (
     diagnostic_panel,
@@ -43,4 +43,5 @@ __all__ = [
     "residuals_vs_predictor",
     "scale_location",
     "show",
+    "slider",
 ]

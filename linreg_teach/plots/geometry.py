@@ -19,7 +19,7 @@ def coordinates(*vectors: ArrayLike) -> Array:
     Lengths and angles are kept. The first vector lies along the first axis, and the second in the
     plane of the first two axes, which a ``Scene`` draws as the floor.
     """
-    R = np.linalg.qr(np.column_stack([np.asarray(v, float) for v in vectors]), mode="r")
+    R = np.linalg.qr(np.array(vectors, float).T).R
     return (R * np.where(np.diag(R) < 0, -1, 1)[:, None]).T
 
 

@@ -30,7 +30,7 @@ def _output_cell(outputs: list[Json], options: Json | None = None) -> Json:
         "execution_count": None,
         "metadata": {"tags": ["remove-input"], "mystnb": options or {}},
         "outputs": outputs,
-        "source": "",
+        "source": "pass",  # an empty cell would be skipped
     }
 
 
@@ -40,8 +40,11 @@ def _figure_cell(output: Json) -> Json:
         "figure": {"name": f"fig-{figure['name']}", "caption": figure["caption"]},
         "image": {"alt": figure["alt"], "width": f"{figure['width']}px"},
     }
-    image = {**output, "data": {"image/png": output["data"]["image/png"]}, "metadata": {}}
-    return _output_cell([image], options)
+    # A slider is HTML, which the site prefers; print takes the still image.
+    data = {
+        key: value for key, value in output["data"].items() if key in ("image/png", "text/html")
+    }
+    return _output_cell([{**output, "data": data, "metadata": {}}], options)
 
 
 def _checks_cell(outputs: list[Json], anchored: set[str]) -> Json:
@@ -60,11 +63,22 @@ def _kind(output: Json) -> str:
     return next((mime for mime in (CHECK_MIME, FIGURE_MIME) if mime in output.get("data", {})), "")
 
 
+def _prompt(cell: Json, kinds: set[str]) -> str:
+    """What the line that stands for a folded cell says."""
+    if FIGURE_MIME in kinds:
+        return "Show the code for the figure"
+    if CHECK_MIME in kinds:
+        return "Show the code for the check"
+    return "Show the imports" if cell["execution_count"] == 1 else "Show the code"
+
+
 def _split(cell: Json, anchored: set[str]) -> Iterator[Json]:
     """The cell with its leading plain outputs, then a cell for each run of the others."""
     outputs = [output for output in cell["outputs"] if CAPTION_MIME not in output.get("data", {})]
     runs = [(kind, list(run)) for kind, run in groupby(outputs, _kind)]
-    yield {**cell, "outputs": runs.pop(0)[1] if runs and not runs[0][0] else []}
+    prompt = {"code_prompt_show": _prompt(cell, {kind for kind, _ in runs})}
+    plain = runs.pop(0)[1] if runs and not runs[0][0] else []
+    yield {**cell, "metadata": {**cell["metadata"], "mystnb": prompt}, "outputs": plain}
     for kind, run in runs:
         if kind == FIGURE_MIME:
             yield from map(_figure_cell, run)
@@ -77,7 +91,7 @@ def lift_outputs(app: Sphinx, page: str, source: list[str]) -> None:
         return
     notebook = json.loads(source[0])
     anchored: set[str] = set()
-    cells = []
+    cells: list[Json] = []
     for cell in notebook["cells"]:
         cells += _split(cell, anchored) if cell["cell_type"] == "code" else [cell]
     notebook["cells"] = [{**cell, "id": f"cell-{i}"} for i, cell in enumerate(cells)]

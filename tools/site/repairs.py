@@ -16,7 +16,8 @@ def unique_ids(app: Sphinx, doctree: nodes.document) -> None:
     for node in doctree.findall(nodes.Element):
         if node["ids"] == ["proof"]:
             node["classes"].append("proof-body")
-        node["ids"] = [name for name in node["ids"] if name not in ("proof", "proof-content")]
+        if node["ids"] in (["proof"], ["proof-content"]):
+            node["ids"] = [f"{node['ids'][0]}-{app.env.new_serialno('proof-id')}"]
         ids.update(node["ids"])
     for name, count in ids.items():
         if count > 1:
