@@ -62,8 +62,9 @@ def fit_with_bands(
 
     x, grids = data[name].to_numpy(float), {}
     for group, cases in groups.items():
-        ends = (x[cases].min(), x[cases].max()) if span is None else span
-        grids[group] = pd.DataFrame({name: np.linspace(*ends, 200)} | ({by: group} if by else {}))
+        low, high = (x[cases].min(), x[cases].max()) if span is None else span
+        grid = pd.DataFrame({name: np.linspace(low, high, 200)})
+        grids[group] = grid.assign(**{by: group}) if by else grid
     means = {group: predicted_mean(fit, grid) for group, grid in grids.items()}
     if bands and fit.df_resid == 0:
         raise LinregError("Bands need more cases than coefficients. Pass bands=None.")
@@ -90,7 +91,7 @@ def fit_with_bands(
     if "confidence" in bands:
         legend[f"{percent} for the mean"] = Rectangle((0, 0), 1, 1, color=key, alpha=0.25, lw=0)
     if "prediction" in bands:
-        style = "--" if fit.weights is None else (0, (5, 30))  # one tick
+        style: Any = "--" if fit.weights is None else (0, (5, 30))  # one tick
         legend[f"{percent} for a new case"] = Line2D(
             [], [], color=key, linestyle=style, linewidth=1
         )

@@ -135,8 +135,8 @@ class Tag(Annotation):
         def cost(offset: tuple[int, int]) -> tuple[int, bool, float]:
             room = self._move(offset, renderer)
             outside = ax.bbox.count_contains(room.corners()) < 4
-            clutter = room.padded(renderer.points_to_pixels(2)).count_contains(dots)
-            return room.count_overlaps(taken), outside, clutter + np.hypot(*offset) / 15
+            clutter = room.padded(ax.figure.dpi / 36).count_contains(dots)
+            return room.count_overlaps(taken), outside, clutter + np.hypot(*offset) / 8
 
         self._room = self._move(min(_OFFSETS, key=cost), renderer)
         super().draw(renderer)
@@ -146,4 +146,4 @@ class Tag(Annotation):
         self.xyann = offset
         self.set_horizontalalignment("left" if offset[0] > 0 else "right")
         self.update_positions(renderer)
-        return Text.get_window_extent(self, renderer).padded(renderer.points_to_pixels(1))
+        return Text.get_window_extent(self, renderer).padded(1.5)

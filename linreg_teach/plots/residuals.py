@@ -137,7 +137,8 @@ def residuals_vs_leverage(
     heights = np.sqrt(np.outer(levels, fit.rank * (1 - grid) / grid))  # Cook's D solved for t
     for height in [*heights, *-heights]:
         ax.plot(grid, height, "--", color=BLUE, linewidth=1, gid="contour")
-    obstacles = np.vstack([line.get_xydata()[:2000] for line in ax.lines])
+    curves = [np.column_stack([grid, height])[::8] for height in [*heights, *-heights]]
+    obstacles = np.vstack([np.column_stack([h, t])[:2000], *curves])
     for level, height, side in zip(levels[::-1], heights[::-1], cycle([1, -1])):
         if len(visible := np.flatnonzero(height < top)):
             at = visible[len(visible) * 3 // 4]
@@ -157,7 +158,7 @@ def diagnostic_panel(fit: Fit, ax: Any = None, *, label: int = 3) -> np.ndarray:
     axes = np.asarray(ax)
     if axes.size != 4:
         raise LinregError(f"The panel has four plots, but `ax` holds {axes.size} axes.")
-    plots = (residuals_vs_fitted, normal_qq, scale_location, residuals_vs_leverage)
+    plots: tuple[Any, ...] = (residuals_vs_fitted, normal_qq, scale_location, residuals_vs_leverage)
     for plot, one in zip(plots, axes.flat, strict=True):
         plot(fit, one, label=label)
     return axes
