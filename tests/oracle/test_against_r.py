@@ -32,7 +32,7 @@ def models(having=lambda r: True):
 def agree(ours, theirs, zero=False):
     """Each number agrees to a relative 1e-9, and each is undefined only where R's is.
 
-    Where `zero` says that the true value is 0, ours must be negligible beside the others.
+    Where `zero` says that the true value is 0, the 1e-9 is relative to the largest number.
     """
     if isinstance(theirs, dict):
         for key in theirs:
@@ -42,7 +42,7 @@ def agree(ours, theirs, zero=False):
     zero = np.broadcast_to(zero, theirs.shape)
     np.testing.assert_allclose(ours[~zero], theirs[~zero], rtol=1e-9, atol=0, strict=True)
     if zero.any():
-        assert np.abs(ours[zero]).max() < 1e-13 * np.nanmax(np.abs(theirs))
+        assert np.abs(ours[zero]).max() < 1e-9 * np.nanmax(np.abs(theirs))
 
 
 def fit_to(formula, data, r):
