@@ -148,6 +148,8 @@ def confidence_ellipse(
         rectangle: Whether to add the rectangle that the two separate t intervals make.
     """
     require_single(fit, "A plot")
+    if fit.rank < 2:
+        raise LinregError("An ellipse shows two coefficients, and this model has only one.")
     if pair is None:
         pair = [j for j in range(fit.rank) if j != fit.intercept or fit.rank == 2]
     chosen = inputs.positions(pair, fit.names)

@@ -41,7 +41,7 @@ def residuals_vs_fitted(
     e, name = _residuals(fit, kind, label)
     ax = marks.labelled_axes(ax, "Fitted value", name)
     marks.draw_zero(ax)
-    return _scatter(ax, fit, fit.fitted, e, label, trend=trend)
+    return _scatter(ax, fit, _fitted(fit), e, label, trend=trend)
 
 
 def residuals_vs_predictor(
@@ -110,7 +110,7 @@ def scale_location(
     """The root of each residual's size against its fitted value: level if variances are equal."""
     e, name = _residuals(fit, kind, label)
     ax = marks.labelled_axes(ax, "Fitted value", f"√|{name}|")
-    _scatter(ax, fit, fit.fitted, np.sqrt(np.abs(e)), label, trend=trend)
+    _scatter(ax, fit, _fitted(fit), np.sqrt(np.abs(e)), label, trend=trend)
     ax.set_ylim(bottom=0)
     return ax
 
@@ -178,6 +178,12 @@ def _residuals(fit: Fit, kind: str, label: int) -> tuple[Array, str]:
     if fit.df_resid < 2:
         raise LinregError("Studentized residuals need at least two more cases than coefficients.")
     return studentized_residuals(fit), "Studentized residual"
+
+
+def _fitted(fit: Fit) -> Array:
+    """The fitted values, made equal if only rounding parts them, which the axis would magnify."""
+    level = np.ptp(fit.fitted) <= 1e-14 * np.abs(fit.y).max()
+    return np.full(fit.n, fit.fitted[0]) if level else fit.fitted
 
 
 def _scatter(

@@ -248,6 +248,12 @@ def test_an_exact_fit_shows_no_pattern_made_of_rounding():
     assert not plt.get_fignums()
 
 
+def test_fitted_values_that_differ_only_by_rounding_stand_in_one_column():
+    y = np.sin(np.arange(50))
+    ax = plots.residuals_vs_fitted(lt.ols("y ~ 1", {"y": y - y.mean() + 1e-9}))
+    assert np.ptp(cases(ax)[0]) == 0
+
+
 @pytest.mark.parametrize("size", [(3.2, 2.6), (8, 5)])
 def test_names_neither_overlap_nor_leave_the_axes(size):
     y = pd.Series([*np.sin(range(40)), *[9.0] * 5], [f"household {k}" for k in range(45)])
