@@ -76,17 +76,9 @@ def prove_psd(
         raise LinregError("`factor` is an empty list. Give at least one matrix F.")
     squares = [weight * square(part, matrix) for weight, part in terms]
     total = sum(squares[1:], squares[0])
-    roots = [p for term in terms for part in term for p in part.atoms(sympy.Pow, sympy.MatPow)]
-    needed = [weight for weight, _ in terms] + [p.base for p in roots if not p.exp.is_integer]
-    logs = [log.args[0] for _, part in terms for log in part.atoms(sympy.log)]
     outcome = settle(matrix, total, given, IDENTITY)
-    doubtful = []
-    if outcome:
-        signs = Statement(matrix, total, given).signs
-        doubtful = [expr for expr in needed + logs if not signs.nonnegative(expr)]
-    if doubtful:
-        reason = f"{brief(doubtful[0])} is not known to be nonnegative; state its sign in `given`."
-        outcome = Outcome("undecided", reason)
+    if outcome and (doubt := doubt_about(terms, Statement(matrix, total, given))):
+        outcome = Outcome("undecided", doubt)
     if not outcome:
         require(check, settle(matrix, ZERO, given, SEMIDEFINITE), refutation_only=True)
         if outcome.status == "refuted":
@@ -123,6 +115,8 @@ def check_identity(check: Check, lhs: Any, rhs: Any, given: Any, wrong: Any) -> 
     require(check, outcome)
     if isinstance(wrong, Without):
         reject(check, lhs, rhs, wrong.remaining(given), IDENTITY)
+    elif wrong is sympy.true:
+        raise check.failure("the wrong twin is true.", TwinSurvived)
     elif isinstance(wrong, tuple | sympy.Eq | bool | BooleanAtom):
         left, _, right = relation(wrong)
         reject(check, left, right, given, IDENTITY)
@@ -168,6 +162,21 @@ def report(check: Check, all_sizes: bool) -> None:
 def weighted(term: Any) -> tuple[sympy.Expr, sympy.Expr]:
     weight, part = term if isinstance(term, tuple) and len(term) == 2 else (1, term)
     return scalar(weight), expression(part)
+
+
+def doubt_about(terms: list[tuple[sympy.Expr, sympy.Expr]], statement: Statement) -> str | None:
+    """Why the factors may not be real or the weights nonnegative. Squaring can hide both."""
+    for weight, part in terms:
+        try:
+            statement.read(part)
+        except GaveUp as error:
+            return f"{error}."
+        roots = [p.base for p in part.atoms(sympy.Pow, sympy.MatPow) if not p.exp.is_integer]
+        logs = [log.args[0] for log in part.atoms(sympy.log)]
+        for expr in (weight, *sympy.ordered(roots + logs)):
+            if not statement.signs.nonnegative(expr):
+                return f"{brief(expr)} is not known to be nonnegative. State its sign in `given`."
+    return None
 
 
 def square(factor: sympy.Expr, like: sympy.Expr) -> sympy.Expr:

@@ -18,6 +18,7 @@ from .tree import SCALAR
 
 #: The steps allowed for one side calculation, which is dropped if it needs more.
 ASIDE = 20_000
+FIRST_BATCH = 4
 
 
 class Proof:
@@ -82,7 +83,7 @@ class Proof:
         """Grow the rules, stopping often for a look and now and then (True) for a longer one."""
         self.rules.settle()
         yield False
-        batch = 4
+        batch = FIRST_BATCH
         while True:
             growing = True
             for _ in range(batch):
@@ -91,6 +92,8 @@ class Proof:
                 if not growing:
                     break
             self.use_rules()
+            if not growing or batch > FIRST_BATCH:
+                self.use_zero_lengths()
             self.use_traces()
             self.use_roots()
             self.use_functions()
@@ -140,6 +143,19 @@ class Proof:
             rest = self.rules.reduce({(word[k:], s): c for (word, s), c in zero.items()})
             if rest and self.has_no_length(rest):
                 self.algebra.assume(rest)
+
+    def use_zero_lengths(self) -> None:
+        """u'u = u'Hu gives Hu = u: look for such pairs among the ends of 1 × 1 words."""
+        algebra, ends = self.algebra, {}
+        for rule in self.rules.rules:
+            if algebra.first_loop(rule.word) == (0, len(rule.word)):
+                for word in (rule.word, algebra.flip(rule.word)):
+                    ends |= {word[k:]: algebra.shapes[word[k]][0] for k in range(1, len(word))}
+        words = sorted(ends, key=len)[:12]
+        pairs = (pair for pair in combinations(words, 2) if ends[pair[0]] == ends[pair[1]])
+        for column in [*map(monomial, words), *(minus(*map(monomial, pair)) for pair in pairs)]:
+            if (column := self.rules.reduce(column)) and self.has_no_length(column):
+                algebra.assume(column)
 
     def use_traces(self) -> None:
         """Take the trace of each square rule, and rewrite each traced word in every rotation."""

@@ -184,6 +184,8 @@ class Reader:
         node = self.square(base, "an inverse" if exponent == -1 else "powers")
         if exponent.is_Float:
             exponent = sympy.Rational(exact(exponent))
+        if exponent.is_Integer and exponent.is_even and isinstance(base, sympy.Abs):
+            node = self(base.args[0])
         if exponent.is_Integer:
             return tree.power(node, int(exponent))
         if node.shape != SCALAR:

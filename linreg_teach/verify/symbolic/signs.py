@@ -5,6 +5,7 @@ A true answer is a proof. A false one means only that none was found.
 
 from collections.abc import Iterable, Sequence
 from math import comb, prod
+from typing import NamedTuple
 
 import sympy
 from sympy.matrices.expressions.matexpr import MatrixElement
@@ -14,7 +15,14 @@ Fact = tuple[sympy.Expr, bool]
 
 MOST_TERMS = 400
 MOST_DEGREE = 24
-MOST_CALLS = 120
+MOST_CALLS = 200
+
+
+class Known(NamedTuple):
+    """Facts, and how many of them may still be used to eliminate a symbol."""
+
+    facts: list[Fact]
+    depth: int
 
 
 def unknown(strict: bool) -> sympy.Dummy:
@@ -61,12 +69,12 @@ class Signs:
     def holds(self, expr: sympy.Expr, strict: bool) -> bool:
         expr = self.plain(expr)
         self.calls = 0
-        return self.shown(expr, strict, self.facts)
+        return any(self.shown(expr, strict, Known(self.facts, depth)) for depth in range(4))
 
     def conflict(self) -> bool:
         """Whether the facts are shown to contradict each other."""
-        self.calls = 0
-        return any(self.shown(-fact, not strict, self.facts) for fact, strict in self.facts)
+        self.calls, known = 0, Known(self.facts, 1)
+        return any(self.shown(-fact, not strict, known) for fact, strict in self.facts)
 
     def plain(self, expr: sympy.Expr) -> sympy.Expr:
         """``expr`` with a real symbol in place of everything but arithmetic."""
@@ -126,7 +134,7 @@ class Signs:
             return middle and self.nonnegative(weight)
         return isinstance(matrix, sympy.Identity | sympy.OneMatrix | sympy.ZeroMatrix)
 
-    def shown(self, expr: sympy.Expr, strict: bool, facts: list[Fact]) -> bool:
+    def shown(self, expr: sympy.Expr, strict: bool, known: Known) -> bool:
         """Try the assumptions, then factors, then a completed square, then each fact."""
         self.calls += 1
         if self.calls > MOST_CALLS or not small(expr):
@@ -142,45 +150,45 @@ class Signs:
         constant, factors = factored.as_coeff_mul()
         powers = [factor.as_base_exp() for factor in factors]
         if len(powers) != 1 or powers[0][1] != 1:
-            return self.by_factors(constant, powers, strict, facts)
+            return self.by_factors(constant, powers, strict, known)
         expr = sympy.expand(expr)
-        return self.by_square(expr, strict, facts) or self.by_fact(expr, strict, facts)
+        return self.by_square(expr, strict, known) or self.by_fact(expr, strict, known)
 
     def by_factors(
         self,
         constant: sympy.Expr,
         powers: list[tuple[sympy.Expr, sympy.Expr]],
         strict: bool,
-        facts: list[Fact],
+        known: Known,
     ) -> bool:
         sign = sympy.sign(constant)
         for base, exponent in powers:
             nonzero = strict and not exponent.is_negative  # a denominator is never 0
-            if exponent.is_even and not nonzero or self.shown(base, nonzero, facts):
+            if exponent.is_even and not nonzero or self.shown(base, nonzero, known):
                 continue
-            if not exponent.is_Integer or not self.shown(-base, nonzero, facts):
+            if not exponent.is_Integer or not self.shown(-base, nonzero, known):
                 return False
             sign *= (-1) ** exponent
         return bool(sign > 0 if strict else sign >= 0)
 
-    def by_square(self, expr: sympy.Expr, strict: bool, facts: list[Fact]) -> bool:
+    def by_square(self, expr: sympy.Expr, strict: bool, known: Known) -> bool:
         """a x² + b x + c is at least c - b²/4a where a > 0."""
         for x in sympy.ordered(expr.free_symbols):
             poly = expr.as_poly(x)
             if poly is not None and poly.degree() == 2:
                 a, b, c = poly.all_coeffs()
-                if a.is_positive and self.shown(4 * a * c - b**2, strict, facts):
+                if a.is_positive and self.shown(4 * a * c - b**2, strict, known):
                     return True
         return False
 
-    def by_fact(self, expr: sympy.Expr, strict: bool, facts: list[Fact]) -> bool:
+    def by_fact(self, expr: sympy.Expr, strict: bool, known: Known) -> bool:
         """Name the value of a fact a x + b ≥ 0, and so eliminate x."""
-        usable = [fact for fact in facts if small(fact[0])]
+        usable = [fact for fact in known.facts if small(fact[0])]
         for fact, fact_is_strict in usable:
             ratio = sympy.cancel(expr / fact) if fact != 0 else fact
             if ratio.is_Rational and ratio > 0 and (fact_is_strict or not strict):
                 return True
-        for k, (fact, fact_is_strict) in enumerate(usable):
+        for k, (fact, fact_is_strict) in enumerate(usable if known.depth else []):
             for x in sympy.ordered(fact.free_symbols & expr.free_symbols):
                 poly = fact.as_poly(x)
                 if poly is None or poly.degree() != 1 or not poly.LC().is_nonzero:
@@ -190,6 +198,6 @@ class Signs:
                 rest = usable[:k] + usable[k + 1 :]
                 rest += [(s * x, x.is_nonzero) for s in (1, -1) if (s * x).is_nonnegative]
                 rest = [(other.xreplace(value), bool(flag)) for other, flag in rest]
-                if self.shown(expr.xreplace(value), strict, rest):
+                if self.shown(expr.xreplace(value), strict, Known(rest, known.depth - 1)):
                     return True
         return False

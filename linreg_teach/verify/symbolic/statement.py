@@ -1,6 +1,7 @@
 """A statement: two sides of one shape, and the hypotheses under which they are compared."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import sympy
@@ -84,6 +85,19 @@ def without(*hypotheses: Any) -> Without:
     return Without(dropped)
 
 
+def refuse_namesakes(expr: sympy.Basic) -> None:
+    """Two symbols that print alike would make every message misleading."""
+    matrices = expr.atoms(sympy.MatrixSymbol)
+    scalars = expr.free_symbols.union(*(sympy.Tuple(*m.shape).free_symbols for m in matrices))
+    for group in (matrices, scalars - matrices):
+        for a, b in pairwise(sorted(map(str, group))):
+            if a == b:
+                raise LinregError(
+                    f"Two symbols are called {a}, with different assumptions or shapes. "
+                    "Define it once and use that one throughout."
+                )
+
+
 class Statement:
     """``lhs`` and ``rhs`` as trees, with the hypotheses, unknowns and sizes."""
 
@@ -91,6 +105,7 @@ class Statement:
         self.sources = lhs, rhs
         everything = sympy.Tuple(lhs, rhs, *(side for h in given for side in (h.left, h.right)))
         leaves = everything.atoms(sympy.MatrixSymbol, sympy.Identity, sympy.OneMatrix)
+        refuse_namesakes(everything)
         scalar = [h for h in given if not h.left.is_Matrix and not h.right.is_Matrix]
         self.signs = Signs(
             sympy.ordered({size(length) for leaf in leaves for length in leaf.shape}),
