@@ -139,6 +139,8 @@ class Tag(Annotation):
             return room.count_overlaps(taken), outside, clutter + np.hypot(*offset) / 8
 
         self._room = self._move(min(_OFFSETS, key=cost), renderer)
+        if self.arrow_patch is not None:  # a short leader would read as a minus sign
+            self.arrow_patch.set_visible(abs(self.xyann[1]) > 8)
         super().draw(renderer)
 
     def _move(self, offset: tuple[int, int], renderer: RendererBase) -> Bbox:
