@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 import sympy
@@ -37,7 +38,8 @@ from linreg_teach.verify.symbolic import (
     scalar,
     without,
 )
-from linreg_teach.verify.symbolic.decision import rewrites_to_zero
+from linreg_teach.verify.symbolic.budget import GaveUp
+from linreg_teach.verify.symbolic.proof import Proof
 from linreg_teach.verify.symbolic.statement import Statement, relations
 
 n, p, q = sympy.symbols("n p q", positive=True, integer=True)
@@ -49,7 +51,9 @@ A, B, C, P, R = (MatrixSymbol(name, n, n) for name in "ABCPR")
 x, y, u = (MatrixSymbol(name, n, 1) for name in "xyu")
 G, Xm = MatrixSymbol("G", p, p), MatrixSymbol("Xm", n - 1, p)
 In, Ip, one = Identity(n), Identity(p), OneMatrix(n, 1)
-H = X * (X.T * X).inv() * X.T
+N = MatrixSymbol("N", n, n - p)
+hat = lambda W: W * (W.T * W).inv() * W.T
+H = hat(X)
 projections = [(P * P, P), (P.T, P), (R * R, R), (R.T, R)]
 deleted = [(u.T * u, 1), (Xm.T * Xm, X.T * X - X.T * u * u.T * X)]
 
@@ -74,6 +78,13 @@ TRUE = [
     ((P - R) ** 2, P - R, [*projections, (P * R, R)]),
     (P * R, 0, [*projections, ((P + R) ** 2, P + R)]),
     (Q * Q.T * X, X, [(Q.T * Q, Ip), (Q * Q.T, H)]),
+    (hat(BlockMatrix([[X, Z]])), hat(BlockMatrix([[Z, X]])), []),
+    (H * hat(Z), hat(Z), [(H * Z, Z)]),
+    (P, H, [*projections[:2], (P * X, X), (P, X * G * Q.T)]),
+    (In - H, N * N.T, [(N.T * N, Identity(n - p)), (X.T * N, 0)]),
+    (B * A * B.T, In, [(B.T * B, A.inv())]),
+    (H * y, y, [(y.T * (In - H) * y, 0)]),
+    ((In - H)[i, j], -H[i, j], [sympy.Ne(i, j)]),
     (X.T * (In - H), ZeroMatrix(p, n), []),
     (Determinant(A * B.T), Determinant(A) * Determinant(B), []),
     ((s**2 - t**2) / (s - t), s + t, []),
@@ -112,6 +123,9 @@ FALSE = [
     (Q * Q.T + Z * Z.T, In, [(Q.T * Q, Ip), (Z.T * Z, Identity(q)), (Q.T * Z, 0)]),
     ((Xm.T * Xm).inv(), (X.T * X).inv(), deleted),
     (A[i, j], A[j, i], []),
+    ((In - H)[i, j], -H[i, j], []),
+    (BlockMatrix([[X, Z]]), BlockMatrix([[Z, X]]), []),
+    (In - H, Z * Z.T, [(Z.T * Z, Identity(q)), (X.T * Z, 0)]),
     (sqrt(t**2), t, []),
     (sqrt(scalar(x.T * y) ** 2), scalar(x.T * y), []),
     (sqrt(c + d), sqrt(c) + sqrt(d), []),
@@ -130,7 +144,9 @@ def test_true_statement_is_proved(lhs, rhs, given):
 @pytest.mark.parametrize(("lhs", "rhs", "given"), FALSE)
 def test_false_statement_is_refuted_and_has_no_derivation(lhs, rhs, given):
     assert decide(lhs, rhs, given).status == "refuted"
-    assert not rewrites_to_zero(Statement(lhs, sympy.S(rhs), relations(given)))
+    with suppress(GaveUp):  # the algebra alone, without the search that would catch its mistakes
+        statement = Statement(lhs, sympy.S(rhs), relations(given))
+        assert not Proof(statement, 100_000, entrywise=False).succeeds()
 
 
 @pytest.mark.parametrize(
@@ -253,7 +269,7 @@ def test_fixed_sizes_are_labelled(capsys):
         (MatrixSymbol("S", 10**5, 10**5), Identity(10**5), []),
         (exp(exp(exp(c + 9))), c, []),
         (A**n, A * A ** (n - 1) + A, []),
-        (BlockMatrix([[X, Z]]) * BlockMatrix([[Z, X]]).T, A, []),
+        (sympy.hadamard_product(A, B), A, []),
     ],
 )
 def test_hard_input_ends_without_a_proof(lhs, rhs, given):

@@ -104,6 +104,8 @@ def prove_nonnegative(
     check = Check("symbolic", claim, says, wrong is not None)
     expr, given = scalar(expr), relations(given)
     outcome = settle(expr, ZERO, given, NONNEGATIVE)
+    if outcome.status == "undecided" and expr.has(sympy.MatrixSymbol):
+        outcome = Outcome("undecided", f"{outcome.reason} Try prove_psd, with a factor.")
     require(check, outcome)
     reject_sign(check, expr, given, wrong)
     report(check, outcome.all_sizes)

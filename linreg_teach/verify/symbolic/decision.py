@@ -1,6 +1,6 @@
 """Proved, refuted or undecided."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -68,7 +68,7 @@ def rewrites_to_zero(statement: Statement) -> bool:
 IDENTITY = Goal(sides_differ, rewrites_to_zero)
 
 
-def refutation(statement: Statement, goal: Goal, points: Any) -> Outcome | None:
+def refutation(statement: Statement, goal: Goal, points: Iterable[Point]) -> Outcome | None:
     """The first of the points at which the statement fails."""
     for point in points:
         if how := goal.fails_at(statement, point):
@@ -128,6 +128,8 @@ def weigh(statement: Statement, goal: Goal) -> Outcome:
             "no example was found in which the hypotheses hold, every inverse exists and the "
             "sizes differ from each other and from 1, so a proof might be empty"
         )
+        if any(size.is_Integer and size > 10 for size in statement.sizes):
+            why = "the fixed sizes are too large to search (write symbols for them)"
     refuted = refute(statement, goal)
     if refuted is None:
         return Outcome("undecided", f"{why}, and there is no counterexample among those tried.")

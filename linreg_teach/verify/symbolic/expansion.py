@@ -95,7 +95,7 @@ class Expansion:
             case "symbol" if node.shape == SCALAR:
                 return [[algebra.variable(node.data)[0]]]
             case "symbol":
-                return [[monomial(algebra.letter((r, c))) for c in cols] for r in rows]
+                return self.letters(rows, cols)
             case "number":
                 return [[self.filled(node.data, r, c) for c in cols] for r in rows]
             case "identity":
@@ -128,12 +128,32 @@ class Expansion:
         return self.block(node)
 
     def block(self, node: Node) -> Grid:
-        for length, sizes in zip(node.shape, node.data, strict=True):
-            if self.parts(length) != [part for size in sizes for part in self.parts(size)]:
-                raise GaveUp(f"the size {length} is split into blocks in two different ways")
         width = len(node.data[1])
         bands = (map(self, node.args[k : k + width]) for k in range(0, len(node.args), width))
-        return [sum(pieces, []) for band in bands for pieces in zip(*band, strict=True)]
+        grid: Grid = [sum(pieces, []) for band in bands for pieces in zip(*band, strict=True)]
+        left, right = map(self.regrouping, node.shape, node.data)
+        return self.product(self.product(left, grid), self.transpose(right))
+
+    def regrouping(self, size: Size, blocks: tuple[Size, ...]) -> Grid:
+        """The identity matrix, with its rows split as usual and its columns split as ``blocks``.
+
+        Where those differ, as for [X Z] and [Z X], all that we use is that it is orthogonal.
+        """
+        rows, cols = self.parts(size), tuple(part for b in blocks for part in self.parts(b))
+        if tuple(rows) == cols:
+            return identity(len(rows))
+        if ("regrouping", cols) not in self.named:
+            grid = self.named["regrouping", cols] = self.letters(rows, list(cols))
+            self.assume_inverses(grid, self.transpose(grid))
+        return self.named["regrouping", cols]
+
+    def letters(self, rows: list[Size], cols: list[Size]) -> Grid:
+        return [[monomial(self.algebra.letter((r, c))) for c in cols] for r in rows]
+
+    def assume_inverses(self, a: Grid, b: Grid) -> None:
+        for both in (self.product(a, b), self.product(b, a)):
+            for i, j in product(range(len(both)), repeat=2):
+                self.algebra.assume(minus(both[i][j], UNIT if i == j else {}))
 
     def product(self, a: Grid, b: Grid) -> Grid:
         self.algebra.budget.spend(len(a) * len(b) * len(b[0]))
@@ -216,9 +236,7 @@ class Expansion:
             inverse = self.inverse_letters(grid, sizes)
             self.named[node.shape, key(self.transpose(grid))] = self.transpose(inverse)
             self.named[name] = inverse
-            for both in (self.product(grid, inverse), self.product(inverse, grid)):
-                for i, j in product(range(len(sizes)), repeat=2):
-                    self.algebra.assume(minus(both[i][j], UNIT if i == j else {}))
+            self.assume_inverses(grid, inverse)
         return self.named[name]
 
     def inverse_letters(self, grid: Grid, sizes: list[Size]) -> Grid:
@@ -293,8 +311,9 @@ class Expansion:
 
     def exp(self, term: Poly, c: Fraction) -> Poly:
         """exp(c · term), as a power of exp(term), which is positive."""
-        base = self.root(self.call("exp", [term]), c.denominator, True) if c % 1 else None
-        base = base or self.call("exp", [term])
+        base = self.call("exp", [term])
+        if c.denominator > 1:
+            base = self.root(base, c.denominator, signed=True)
         reciprocal = self.algebra.reciprocal(base)
         return self.algebra.power(base if c > 0 else reciprocal, abs(c.numerator))
 

@@ -46,7 +46,7 @@ class Guesser:
         """A value for a matrix that no equation restricts."""
         kinds = [self.dense]
         if self.degenerate:
-            kinds += [self.dense, self.sparse, self.low_rank, self.large]
+            kinds += [self.dense, self.sparse, self.low_rank, self.large, self.plain]
         return self.random.choice(kinds)(rows, cols)
 
     def structured(self, rows: int, cols: int) -> Array:
@@ -66,6 +66,9 @@ class Guesser:
 
     def sparse(self, rows: int, cols: int) -> Array:
         return self.entries((0, 0, 0, 1, 1, -1), rows, cols)
+
+    def plain(self, rows: int, cols: int) -> Array:
+        return identity(rows, cols) * self.random.choice([1, 2])
 
     def large(self, rows: int, cols: int) -> Array:
         return self.dense(rows, cols) * self.random.choice([10, Fraction(1, 10)])

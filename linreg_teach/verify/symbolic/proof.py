@@ -14,7 +14,7 @@ from .budget import Budget
 from .expansion import Expansion
 from .rules import Contradiction, Rule, Rules
 from .statement import Statement
-from .tree import SCALAR
+from .tree import SCALAR, Size
 
 #: The steps allowed for one side calculation, which is dropped if it needs more.
 ASIDE = 20_000
@@ -32,8 +32,12 @@ class Proof:
         #: Scalars that are known to be nonnegative.
         self.nonnegative: list[Poly] = []
         self.goals = [poly for row in expand(statement.difference) for poly in row if poly]
-        for _, kind, _, difference in statement.hypotheses:
+        inverted = {node.args[0] for node in statement.nodes if node.op == "inverse"}
+        for left, kind, right, difference in statement.hypotheses:
             if kind == "==":
+                for a, b in ((left, right), (right, left)):
+                    if a in inverted or (a.op == "power" and a.data and a.args[0].op == "inverse"):
+                        expand.inverse_of(b)  # b equals an invertible matrix
                 for row in expand(difference):
                     for zero in row:
                         algebra.assume(zero)
@@ -61,7 +65,7 @@ class Proof:
             self.goals = list(filter(None, map(self.rules.reduce, self.goals)))
             if pause:
                 self.goals = [
-                    g for g in self.goals if not (self.vanishes(g) or self.has_no_length(g))
+                    g for g in self.goals if not (self.vanishes(g) or self.has_no_length(g, True))
                 ]
             if not self.goals:
                 return True
@@ -98,8 +102,9 @@ class Proof:
             self.use_roots()
             self.use_functions()
             growing |= self.rules.settle()
+            traced = len(self.algebra.traces)
             yield True
-            if not (growing or self.rules.settle()):
+            if not (growing or self.rules.settle() or len(self.algebra.traces) > traced):
                 return
             batch += batch // 2
 
@@ -109,7 +114,7 @@ class Proof:
             return not poly or not self.rules.reduce(self.algebra.cleared(poly))
         return False
 
-    def has_no_length(self, poly: Poly) -> bool:
+    def has_no_length(self, poly: Poly, by_trace: bool = False) -> bool:
         """A real matrix A is zero if A'A is, or AA', or their trace."""
         algebra = self.algebra
         with self.budget.attempt(ASIDE // 4):
@@ -117,7 +122,7 @@ class Proof:
             square = self.rules.reduce(algebra.times(flipped, poly))
             if not square or not self.rules.reduce(algebra.times(poly, flipped)):
                 return True
-            if (word := next(iter(poly))[0]) and algebra.traces:
+            if (word := next(iter(poly))[0]) and (by_trace or algebra.traces):
                 return not self.rules.reduce(algebra.trace(square, algebra.shapes[word[-1]][1]))
         return False
 
@@ -146,7 +151,8 @@ class Proof:
 
     def use_zero_lengths(self) -> None:
         """u'u = u'Hu gives Hu = u: look for such pairs among the ends of 1 × 1 words."""
-        algebra, ends = self.algebra, {}
+        algebra = self.algebra
+        ends: dict[str, Size] = {}
         for rule in self.rules.rules:
             if algebra.first_loop(rule.word) == (0, len(rule.word)):
                 for word in (rule.word, algebra.flip(rule.word)):

@@ -136,7 +136,7 @@ class Reader:
             case sympy.conjugate() | sympy.re() | sympy.transpose() | sympy.adjoint():
                 return self(expr.args[0])
         if isinstance(expr, FUNCTIONS):
-            return tree.function(type(expr).__name__, *map(self, expr.args))
+            return tree.function(type(expr).__name__, *map(self, expr.args[:2]))
         if expr is sympy.pi:
             return tree.function("pi")
         if expr is sympy.E:

@@ -71,7 +71,8 @@ class Rules:
 
     def find(self, word: str, scalars: Scalars) -> Rule | None:
         tried = 0
-        for key in (*dict.fromkeys(scalars), *dict.fromkeys(word)):
+        keys: list[str | int] = [*scalars, *word]
+        for key in dict.fromkeys(keys):
             for rule in self.index.get(key, ()):
                 tried += 1
                 if rule.word in word and (not rule.scalars or rule.fits(word, scalars)):
@@ -86,7 +87,8 @@ class Rules:
         ``as_rule`` spares a leading 1 × 1 word, so that the fact which names it can be a rule.
         """
         algebra, order = self.algebra, self.algebra.order
-        todo, result = dict(poly), {}
+        todo = dict(poly)
+        result: Poly = {}
         queue = sorted(map(order, todo))
         while queue:
             _, word, _, scalars = queue.pop()

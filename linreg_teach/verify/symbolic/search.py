@@ -28,6 +28,7 @@ class Search:
     def __init__(self, statement: Statement) -> None:
         self.statement = statement
         self.degree = cache(self._degree)
+        self.inverses = [node for node in statement.nodes if node.op == "inverse"]
         self.indices = {
             symbol for node in statement.nodes if node.op == "basis" for symbol in node.symbols
         }
@@ -57,11 +58,13 @@ class Search:
         count = len(symbols)
         for retry in range(50):
             budget.spend(20)
-            spread = min(attempt // 4 + retry // 3, 4)
+            spread = min(random.randint(0, attempt // 4), random.randint(0, 4)) + retry // 10
             if general:
                 lengths = sorted(random.sample(range(2, 2 + count + spread), count))
             else:
                 lengths = sorted(random.choices(range(1, 3 + min(spread, 3)), k=count))
+            if attempt % 4 in (1, 2):
+                lengths[:-1] = random.sample(lengths[:-1], len(lengths[:-1]))
             if count > 1 and attempt % 2 == 0:
                 lengths[-1] = sum(lengths[:-1]) + random.randint(1, 2)
             elif retry or attempt % 4 == 3:
@@ -140,6 +143,9 @@ class Search:
             with suppress(Undefined):
                 trial = point.where(symbol, value)
                 if self.allowed(symbol, value) and all(map(trial.satisfies, to_test)):
+                    for node in self.inverses:  # find out now, while there are guesses left
+                        if node.symbols <= trial.values.keys():
+                            trial(node)
                     return trial
         raise Undefined
 
@@ -199,6 +205,7 @@ class Solutions:
             return np.concatenate([trial(equation).ravel() for equation in equations])
 
         count = rows * cols
+        point.budget.spend(count**2 // 8)
         constant = residual(filled(0, rows, cols))
         point.budget.spend(len(constant) * count * min(len(constant), count) // 4)
         system = np.column_stack([*(residual(e) - constant for e in identity(count)), constant])

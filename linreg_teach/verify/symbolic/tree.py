@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy
 
-Size = sympy.Expr
+Size: TypeAlias = sympy.Expr
 Shape = tuple[Size, Size]
 ONE = sympy.S.One
 SCALAR = (ONE, ONE)
