@@ -11,6 +11,8 @@
 from importlib import import_module
 from types import ModuleType
 
+from linreg_teach.adjusted import adjusted_anova
+from linreg_teach.boxcox import BoxCox, box_cox, box_cox_profile
 from linreg_teach.collinearity import (
     Components,
     condition_indices,
@@ -40,6 +42,7 @@ from linreg_teach.ftests import (
     overall_f_test,
     sums_of_squares,
 )
+from linreg_teach.generalised import GLS, gls
 from linreg_teach.inference import (
     Interval,
     TTest,
@@ -62,7 +65,9 @@ from linreg_teach.linalg import (
 )
 from linreg_teach.model import Fit
 from linreg_teach.partitioned import Remainders, partial_out
+from linreg_teach.power import f_power, sample_size, t_power
 from linreg_teach.prediction import predict, predicted_mean, prediction_limits, prediction_se
+from linreg_teach.resampling import Bootstrap, bootstrap
 from linreg_teach.residuals import (
     leverage,
     loo_residuals,
@@ -74,25 +79,46 @@ from linreg_teach.residuals import (
     studentized_residuals,
 )
 from linreg_teach.sandwich import sandwich_cov, sandwich_se
+from linreg_teach.serial import DurbinWatson, durbin_watson
 from linreg_teach.simulation import Estimates, simulate
+from linreg_teach.simultaneous import (
+    adjust_p_values,
+    bonferroni_intervals,
+    confidence_band,
+    scheffe_intervals,
+)
+from linreg_teach.unequal_variance import ChiSquareTest, breusch_pagan
 
 __all__ = [
+    "Bootstrap",
+    "BoxCox",
+    "ChiSquareTest",
     "Components",
+    "DurbinWatson",
     "Estimates",
     "FTest",
     "Fit",
+    "GLS",
     "Interval",
     "LinregError",
     "Region",
     "Remainders",
     "SumsOfSquares",
     "TTest",
+    "adjust_p_values",
+    "adjusted_anova",
     "aic",
     "anova",
     "bic",
+    "bonferroni_intervals",
+    "bootstrap",
+    "box_cox",
+    "box_cox_profile",
+    "breusch_pagan",
     "coef_table",
     "condition_indices",
     "condition_number",
+    "confidence_band",
     "confidence_intervals",
     "confidence_region",
     "cooks_distance",
@@ -100,7 +126,10 @@ __all__ = [
     "dfbeta",
     "dfbetas",
     "dffits",
+    "durbin_watson",
+    "f_power",
     "f_test",
+    "gls",
     "gram_schmidt",
     "hat_matrix",
     "influence",
@@ -127,8 +156,10 @@ __all__ = [
     "qr_householder",
     "refit",
     "residual_matrix",
+    "sample_size",
     "sandwich_cov",
     "sandwich_se",
+    "scheffe_intervals",
     "sigma2_interval",
     "sigma2_mle",
     "sigma2_unbiased",
@@ -139,6 +170,7 @@ __all__ = [
     "standardized_residuals",
     "studentized_residuals",
     "sums_of_squares",
+    "t_power",
     "t_test",
     "vif",
 ]
