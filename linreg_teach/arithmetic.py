@@ -1,4 +1,4 @@
-"""Floating-point tools: lengths that cannot overflow, and products with twice the digits.
+"""Floating-point tools: lengths that cannot overflow, and products with extra digits.
 
 There are no statistics in this file.
 """
@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg.blas import dnrm2
 
 Array: TypeAlias = NDArray[np.float64]
 #: A float for one response, and an array with one entry for each response in a batch.
@@ -29,19 +30,33 @@ def across(value: PerResponse) -> Array:
 
 def divide(top: PerResponse, bottom: PerResponse) -> PerResponse:
     """Divide with no warning: 0/0 is NaN and 1/0 is infinite."""
+    if isinstance(bottom, float) and bottom > 0:
+        return top / bottom
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.divide(top, bottom)
 
 
 def norm(v: Array) -> PerResponse:
     """Euclidean length along the last axis, right even if the squares overflow or underflow."""
+    if v.ndim == 1:
+        return np.float64(dnrm2(v))
+    if v.size <= 200:
+        return np.hypot.reduce(v, axis=-1, initial=0.0)  # always safe, but slow
     length = np.sqrt(np.einsum("...i,...i->...", v, v))
-    safe = (length > 1e-140) & (length < 1e140)
-    if safe.all() if v.ndim > 1 else safe:
-        return length
-    length = np.asarray(length)
-    length[~safe] = np.hypot.reduce(v[~safe], axis=-1, initial=0.0)
-    return length[()]
+    if not (length.min() > 1e-140 and length.max() < 1e140):
+        unsafe = (length <= 1e-140) | (length >= 1e140)
+        length[unsafe] = np.hypot.reduce(v[unsafe], axis=-1, initial=0.0)
+    return length
+
+
+def triangle(A: Array) -> Array:
+    """The R of A = QR."""
+    return np.asarray(np.linalg.qr(A, mode="r"))
+
+
+def anywhere(condition: Any) -> bool:
+    """Whether a condition holds for the one response, or for any in a batch."""
+    return condition.any() if condition.ndim else bool(condition)
 
 
 def two_sum(a: Array, b: Array) -> tuple[Array, Array]:
@@ -51,25 +66,40 @@ def two_sum(a: Array, b: Array) -> tuple[Array, Array]:
     return total, (a - (total - part)) + (b - part)
 
 
-def precise_product(A: Array, B: Array) -> tuple[Array, Array]:
-    """The matrix product AB to about 28 digits, as a leading part and a small remainder.
+def precise_product(A: Array, B: Array, twice: bool = False) -> tuple[Array, Array]:
+    """The matrix product AB to about 22 digits, as a leading part and a small remainder.
 
-    Each matrix is cut into slices with so few bits that an ordinary product of two leading
-    slices involves no rounding at all. The other products are tiny, and so are their errors.
+    The leading bits of A and B are so few that their ordinary product involves no rounding at
+    all (Ozaki's splitting). The rest of the product is tiny, and so is its rounding error.
+    With `twice`, the rest is split in the same way, which gives about 28 digits.
     """
-    bits = (51 - A.shape[1].bit_length()) // 2
-    A1, A2, A3 = _slices(A, bits, axis=1)
-    B1, B2, B3 = _slices(B, bits, axis=0)
-    high, low = two_sum(A1 @ B1, A1 @ B2 + A2 @ B1)
-    return high, low + (A1 @ B3 + A2 @ (B2 + B3) + A3 @ B)
+    bits = (52 - A.shape[1].bit_length()) // 2
+    unit = _column_bounds(A)
+    A1 = _round_to(A, unit * 2.0**-bits)
+    balanced = B * unit[:, None]
+    B1 = _round_to(balanced, _column_bounds(balanced) * 2.0**-bits)
+    B1 /= unit[:, None]
+    if twice:
+        rest, low = precise_product(np.hstack([A1, A - A1]), np.vstack([B - B1, B]))
+        high, lost = two_sum(A1 @ B1, rest)
+        return high, lost + low
+    exact, rest = A1 @ B1, A1 @ (B - B1)
+    rest += np.subtract(A, A1, out=A1) @ B
+    return exact, rest
 
 
-def _slices(A: Array, bits: int, axis: int) -> tuple[Array, Array, Array]:
-    """Write A as its first few bits, its next few bits, and the rest."""
-    exponent = np.frexp(np.abs(A).max(axis=axis, keepdims=True))[1]
-    big = np.ldexp(0.75, exponent + 53 - bits)  # adding this rounds away the lower bits
-    first = (A + big) - big
-    rest = A - first
-    big *= 2.0**-bits
-    second = (rest + big) - big
-    return first, second, rest - second
+def power_of_two(size: Array) -> Array:
+    """The power of two just above each size, by which division is exact. For 0 it is tiny."""
+    return np.ldexp(1.0, np.frexp(np.maximum(size, 1e-290))[1])
+
+
+def _column_bounds(A: Array) -> Array:
+    return power_of_two(np.maximum(A.max(axis=0), -A.min(axis=0)))
+
+
+def _round_to(A: Array, step: Array) -> Array:
+    """Round each column to a multiple of a power of two, by adding and removing a big number."""
+    big = step * (1.5 * 2.0**52)
+    rounded = A + big
+    rounded -= big
+    return rounded

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import lapack
 
-from linreg_teach.arithmetic import Array, across, norm
+from linreg_teach.arithmetic import Array, across, norm, triangle
 from linreg_teach.errors import LinregError, listing
-from linreg_teach.model import Fit, centre
+from linreg_teach.model import Fit, centre, require_fit
 
 
 class Components(NamedTuple):
@@ -30,6 +31,7 @@ def vif(fit: Fit) -> pd.Series:
     It is 1 / (1 − Rⱼ²), where Rⱼ² comes from regressing column j on the others, and it equals
     TSSⱼ times the j-th diagonal entry of (X'X)⁻¹.
     """
+    require_fit(fit, "Variance inflation")
     if fit.intercept is None:
         raise LinregError(
             "Variance inflation compares each predictor with its spread about its mean, so it "
@@ -53,11 +55,15 @@ def condition_indices(fit: Fit, scale: bool = True) -> Array:
         fit: Supplies the design, with its column of ones and not centred.
         scale: Whether to give each column length 1 first, so that units don't matter.
     """
-    R = np.linalg.qr(fit.qr.whiten(fit.X.T).T, mode="r")
+    require_fit(fit, "A condition number")
+    R = fit.qr.compressed()
     lengths = norm(R.T) if scale else np.ones(fit.rank)
     # The small singular values of X are best found as the large ones of its inverse.
-    inverse = np.linalg.svd(across(lengths) * fit.qr.T, compute_uv=False)
-    return np.linalg.norm(R / lengths, 2) * inverse[::-1]
+    return _singular_values(R / lengths)[0] * _singular_values(across(lengths) * fit.qr.T)[::-1]
+
+
+def _singular_values(A: Array) -> Array:
+    return lapack.dgesdd(A, compute_uv=False)[1]
 
 
 def condition_number(fit: Fit, scale: bool = True) -> float:
@@ -75,6 +81,7 @@ def principal_components(fit: Fit, scale: bool = True) -> Components:
         fit: Supplies the predictors: every column but the intercept.
         scale: Whether to give each predictor variance 1 first, so that units don't matter.
     """
+    require_fit(fit, "A principal component")
     slopes = _slopes(fit)
     weights = None if fit.weights is None else fit.weights / fit.weights.mean()
     Z = centre(fit.X.T[slopes], weights).T
@@ -82,15 +89,15 @@ def principal_components(fit: Fit, scale: bool = True) -> Components:
         raise LinregError("Principal components need at least one predictor, and each must vary.")
     if scale:
         Z = Z / norm(Z.T) * (fit.n - 1) ** 0.5
-    _, singular_values, Vt = np.linalg.svd(np.linalg.qr(Z, mode="r"))
+    _, singular_values, Vt = np.linalg.svd(triangle(Z))
     largest = np.abs(Vt).round(9).argmax(axis=1)  # rounded, so that ties fall the same way
     V = Vt.T * np.sign(Vt[np.arange(len(Vt)), largest])
     scores = Z @ V if weights is None else Z @ V / across(np.sqrt(weights))
-    labels = [f"PC{k + 1}" for k in range(len(slopes))]
+    labels = pd.Index([f"PC{k + 1}" for k in range(len(slopes))])
     return Components(
         pd.Series(singular_values**2 / (fit.n - 1), labels, name="variance"),
         pd.DataFrame(V, np.array(fit.names)[slopes], labels),
-        pd.DataFrame(scores, fit.rows, labels),
+        pd.DataFrame(scores, fit.rows, labels, copy=False),
     )
 
 

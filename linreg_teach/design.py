@@ -27,6 +27,9 @@ class Coding(Protocol):
     def predictors(self, X: Array) -> dict[str, Any]:
         """The predictors that the design matrix X was made from, by name."""
 
+    def groups(self) -> list[str]:
+        """The predictors that name groups."""
+
 
 @dataclass(frozen=True, eq=False)
 class Design:
@@ -56,9 +59,7 @@ class Design:
 
     def __post_init__(self) -> None:
         read_only(self.X)
-        if len(set(self.names)) < len(self.names):
-            twice = sorted({name for name in self.names if self.names.count(name) > 1})
-            raise LinregError(f"Two columns would be called {listing(twice)}. Rename one.")
+        inputs.check_distinct(self.names, "The design would have more than one column called")
         if self.weights is not None and read_only(self.weights).min() <= 0:
             raise LinregError(
                 f"Weights must be positive, and are not in "
@@ -125,6 +126,8 @@ def _read_predictors(X: Any, intercept: bool) -> tuple[Array, tuple[str, ...], i
         X = X.to_frame(str(X.name))
     labelled = isinstance(X, pd.DataFrame)
     if not labelled:
+        if isinstance(X, np.ndarray) and X.ndim == 2:
+            check_size(len(X), X.shape[1] + intercept)  # before it is converted to floats
         X = _two_dimensional(inputs.numbers(X, "X"), "X")
     n, d = X.shape
     check_size(n, d + intercept)
@@ -140,7 +143,7 @@ def _read_predictors(X: Any, intercept: bool) -> tuple[Array, tuple[str, ...], i
     starts_at_one = (j for j, value in enumerate(matrix[0, 1:].tolist()) if value == 1)
     ones = next((j for j in starts_at_one if (matrix[:, j + 1] == 1).all()), None)
     if labelled:
-        given = list(X.columns)
+        given = X.columns.tolist()
     else:
         given = [f"x{j + 1}" for j in range(d - (ones is not None))]
         if ones is not None:
@@ -193,6 +196,10 @@ class Columns:
     def predictors(self, X: Array) -> dict[str, Any]:
         """Every column but the ones."""
         return {name: X[:, j] for j, name in enumerate(self.names) if j != self.constant}
+
+    def groups(self) -> list[str]:
+        """None: the columns of a matrix are all numbers."""
+        return []
 
     def encode(self, new: Any) -> tuple[Array, pd.Index]:
         """Match new columns by name if they have names, and add the ones if they are left out."""

@@ -1,20 +1,23 @@
 """The QR factorisation of a design, computed once and used by everything else.
 
 1. X becomes a working matrix Z by steps that lose no digit: a column far from the origin is
-   shifted, and each is scaled by a power of two. Rows are multiplied by the root of their weight.
+   shifted, and one of extreme size is scaled by a power of two. Each row is then multiplied by
+   the root of its weight.
 2. Householder reflections reduce Z to a triangle R, one block of rows at a time, so that
    neither Z nor Q is ever stored.
 3. With W = R⁻¹, the columns of Q = ZW are orthonormal and (Z'Z)⁻¹ = WW'. If Z is ill
    conditioned, ZW is formed with extra digits and orthonormalised once more.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack
 
 from linreg_teach.arithmetic import EPS, Array, norm, precise_product, read_only
+from linreg_teach.errors import LinregError
 
 BLOCK_SIZE = 2**16  # numbers in a block of rows: small enough for the processor's cache
 DEPENDENT = 1e-13  # a column this close to the span of the others, relatively, lies in it
@@ -32,6 +35,8 @@ class Factorisation:
         kept: Positions of the independent columns.
         order: The same positions in the order of Q's columns, which has the ones first.
         relations: For each other column, the combination of Z's columns that is zero.
+        condition: The condition number of Z with columns of length 1, roughly.
+        root: W after its last correction, so that Q = Z @ root.
     """
 
     def __init__(self, X: Array, weights: Array | None = None, constant: int | None = None):
@@ -39,36 +44,49 @@ class Factorisation:
         self.X, self.constant = X, constant
         self.leverages: tuple[Array, Array] | None = None  # the solver fills this in when asked
         self.root_weights = None if weights is None else read_only(np.sqrt(weights))
+        self.heaviest = 0 if weights is None else int(weights.argmax())
         self.ones_length = n**0.5 if self.root_weights is None else norm(self.root_weights)
-        self.shift, self.scale = _exact_change_of_units(X, constant)
+        shift, scale = _exact_change_of_units(X, constant)
+        self._shifted, self._scaled = any(shift), scale != [1] * p
+        self.shift, self.scale = np.array(shift), np.array(scale)
         self._height = max(BLOCK_SIZE // p, 1024)
         self._only_block = self._block(slice(None)) if n <= self._height else None
 
-        R = np.zeros((p, p), order="F")
+        R = np.zeros((p, p), order="F")  # each call folds one more block into the triangle
         for _, Z in self.blocks():
-            R = lapack.dtpqrt(0, min(p, 4 + p // 16, 32), R, Z, overwrite_a=True)[0]
-        self.lengths = norm(R.T)
-        self.offsets = np.abs(self.shift) * self.scale * self.ones_length
-        self._invert(R, noise=DEPENDENT * self.lengths + EPS * self.offsets)
+            R = lapack.dtpqrt(0, min(p, 4 + p // 16, 16), R, Z, overwrite_a=True)[0]
+        self.R, self.lengths = R, norm(R.T)
+        self.order, self.relations = list(range(p)), dict[int, Array]()
+        self.W, singular = lapack.dtrtri(R)
+        # Look closer if the ones are not first, or if a column may depend on the others.
+        self.condition = math.inf if singular or constant else self._magnified(self.lengths)
+        if not self.condition < 1e3 or (self._shifted and self._magnified(self.offsets) > 1e12):
+            self._find_relations(math.isfinite(self.condition))
         self.kept = sorted(self.order)
 
         # Rounding errors grow with the condition number, and average out over the rows.
-        self.ill_conditioned = (self.lengths * norm(self.W)).max() > 30 * n**0.5
+        self.ill_conditioned = self.condition > 30 * n**0.5
         self._polish: Array | None = None
         if self.ill_conditioned:
-            blocks = (self.orthonormal(Z) for _, Z in self.blocks())
-            self._polish = np.linalg.inv(np.linalg.cholesky(sum(Q.T @ Q for Q in blocks))).T
+            gram = sum(Q.T @ Q for _, Q in self.Q_blocks())
+            self._polish = np.linalg.inv(np.linalg.cholesky(gram)).T
         self.root = self.W if self._polish is None else self.W @ self._polish
 
-    def _invert(self, R: Array, noise: Array) -> None:
-        """Find W, with a row of zeros for each column that depends on earlier ones."""
-        p = len(R)
-        self.order, self.relations = list(range(p)), dict[int, Array]()
-        self.W, singular = lapack.dtrtri(R)
-        if not singular and not self.constant:
-            with np.errstate(all="ignore"):
-                if (noise @ np.abs(self.W)).max() < 1:
-                    return
+    @property
+    def offsets(self) -> Array:
+        """The length of what the shift took out of each column."""
+        return np.abs(self.shift) * self.scale * self.ones_length
+
+    def _magnified(self, change: Array) -> float:
+        """The most that a column of Q can change if each column of Z changes by so much."""
+        return lapack.dlange("1", np.einsum("j,jk->jk", change, self.W)) if self.order else 0.0
+
+    def _find_relations(self, inverted: bool) -> None:
+        """Make W anew if need be, with a row of zeros for each column that adds nothing."""
+        R, p = self.R, len(self.R)
+        noise = DEPENDENT * self.lengths + EPS * self.offsets
+        if inverted and self._magnified(noise) < 1:
+            return
         # Gram-Schmidt on the columns of R, which have the lengths and angles of those of Z.
         Q, W, self.order = np.zeros((p, p), order="F"), np.zeros((p, p), order="F"), []
         for j in sorted(range(p), key=lambda j: j != self.constant):
@@ -84,46 +102,57 @@ class Factorisation:
                 Q[:, k], W[:, k] = rest / length, recipe / length
                 self.order.append(j)
         self.W = W[:, : len(self.order)]
+        self.condition = self._magnified(self.lengths)
 
     def working(self, X: Array) -> Array:
         """Rows of a design matrix, in the units of Z."""
-        Z = X - self.shift
-        Z *= self.scale
-        return Z
+        Z = np.subtract(X, self.shift, order="F") if self._shifted else X
+        return Z * self.scale if self._scaled else Z
 
     def _block(self, rows: slice) -> Array:
-        Z = self.working(self.X[rows])
-        if self.root_weights is not None:
-            Z *= self.root_weights[rows, None]
-        return Z
+        return self.whiten(self.working(self.X[rows]).T, rows).T
 
-    def blocks(self) -> Iterator[tuple[slice, Array]]:
+    def blocks(self) -> Iterable[tuple[slice, Array]]:
         """Z, a block of rows at a time."""
         if self._only_block is not None:
-            yield slice(None), self._only_block
-            return
-        for rows in self.row_blocks(len(self.X)):
-            yield rows, self._block(rows)
+            return [(slice(None), self._only_block)]
+        return ((rows, self._block(rows)) for rows in self.row_blocks(len(self.X)))
 
     def row_blocks(self, n: int) -> Iterator[slice]:
         """Cut n rows into blocks."""
         return (slice(start, start + self._height) for start in range(0, n, self._height))
 
-    def whiten(self, v: Array) -> Array:
+    def unweighted_blocks(self) -> Iterator[tuple[slice, Array]]:
+        """Z before its weights, whose rounding would spoil a product with extra digits."""
+        return ((rows, self.working(self.X[rows])) for rows in self.row_blocks(len(self.X)))
+
+    def Q_blocks(self) -> Iterator[tuple[slice, Array]]:
+        """Q, a block of rows at a time."""
+        for rows, Z in self.unweighted_blocks():
+            yield rows, self.whiten(self.orthonormal(Z).T, rows).T
+
+    def whiten(self, v: Array, rows: slice = slice(None)) -> Array:
         """Multiply each case by the root of its weight, which makes the variances equal."""
-        return v if self.root_weights is None else v * self.root_weights
+        return v if self.root_weights is None else v * self.root_weights[rows]
 
     def orthonormal(self, Z: Array) -> Array:
         """Rows of Z, or new rows in its units, as rows of Q."""
         if not self.ill_conditioned:
             return (self.W.T @ Z.T).T
-        Q = np.add(*precise_product(Z, self.W))
+        Q, rest = self.precise_product(Z, self.W)
+        Q += rest
         return Q if self._polish is None else Q @ self._polish
+
+    def precise_product(self, A: Array, B: Array) -> tuple[Array, Array]:
+        """AB in two parts, with as many extra digits as the condition number calls for."""
+        return precise_product(A, B, twice=self.condition > 1e8)
 
     def original(self, coef: Array) -> Array:
         """Turn coefficients of Z's columns, along the last axis, into those of X's."""
+        if self._scaled and (np.abs(coef) / 1e305 * self.scale).max(initial=0) > 1:
+            raise LinregError("A coefficient is too large to compute with. Rescale the data.")
         coef = coef * self.scale
-        if self.constant is not None:
+        if self._shifted:
             coef[..., self.constant] -= coef @ self.shift
         return coef
 
@@ -134,18 +163,18 @@ class Factorisation:
         least = 1e-8 * self.lengths[j] + 8 * EPS * (np.abs(recipe) @ self.offsets)
         return [k for k in self.kept if share[k] > least]
 
-    def estimable(self, Z: Array) -> Array:
+    def estimable(self, Z: Array) -> np.ndarray:
         """Whether each new row obeys the relations that hold among the columns."""
         N = np.transpose(list(self.relations.values()))
-        slack = 1e-8 * (np.abs(Z) + 1) + 4 * EPS * np.abs(self.shift) * self.scale
+        slack = 1e-8 * np.abs(Z) + (1e-8 * self.lengths + 4 * EPS * self.offsets) / self.ones_length
         return (np.abs(Z @ N) <= slack @ np.abs(N)).all(axis=1)
 
     @cached_property
     def Q(self) -> Array:
         """An orthonormal basis of the whitened column space, n × rank."""
         Q = np.empty((len(self.X), len(self.kept)), order="F")
-        for rows, Z in self.blocks():
-            Q[rows] = self.orthonormal(Z)
+        for rows, block in self.Q_blocks():
+            Q[rows] = block
         return read_only(Q)
 
     @cached_property
@@ -154,20 +183,24 @@ class Factorisation:
         T = self.original(self.root.T).T
         return read_only(T[self.kept] if self.relations else T)
 
+    def compressed(self) -> Array:
+        """The whitened kept columns of X in only p rows, with the same lengths and angles."""
+        R = self.R / self.scale
+        if self._shifted:
+            R += np.outer(R[:, self.constant], self.shift)
+        return R[:, self.kept]
 
-def _exact_change_of_units(X: Array, constant: int | None) -> tuple[Array, Array]:
-    """A shift and a scale for each column that bring it within ±1 with no rounding.
+
+def _exact_change_of_units(X: Array, constant: int | None) -> tuple[list[float], list[float]]:
+    """A shift and a scale for each column, neither of which involves any rounding.
 
     Subtracting floats within a factor of two of each other is exact, and a column that spreads
     wider than that has no need of a shift. Only a model with an intercept can absorb one.
     """
-    low, high = X.min(axis=0), X.max(axis=0)
-    size, spread = np.maximum(high, -low), high - low
-    shift = np.zeros(len(size))
-    if constant is not None:
-        far = spread < size / 2
-        far[constant] = False
-        if far.any():
-            shift = np.where(far, low + spread / 2, 0.0)
-            size = np.where(far & (spread > 0), spread / 2, size)
-    return shift, np.ldexp(1.0, -np.frexp(size)[1])
+    shift, scale = [], []
+    for j, (low, high) in enumerate(zip(X.min(0).tolist(), X.max(0).tolist(), strict=True)):
+        size = max(high, -low)
+        far = high - low < size / 2 and constant not in (None, j)
+        shift.append((low + high) / 2 if far else 0.0)
+        scale.append(1.0 if 1e-20 < size < 1e20 else 2.0 ** -max(math.frexp(size)[1], -1000))
+    return shift, scale

@@ -54,17 +54,21 @@ def ols(
         LinregError: If the data can't be read or don't determine the coefficients.
 
     Example:
-        >>> ols([1, 2, 3, 4], [3, 5, 6, 9]).coef.round(2)
+        >>> lt.ols([1, 2, 3, 4], [3, 5, 6, 9]).coef.round(2)
         array([1. , 1.9])
     """
     inputs.check_option("intercept", intercept, (True, False))
     inputs.check_option("missing", missing, ("raise", "drop"))
-    if (y is None) == (data is None) or (data is not None and not isinstance(X, str)):
-        raise LinregError('Call ols(X, y) with a response, or ols("y ~ x", data) with a table.')
+    second = y if data is None or not isinstance(X, str) else data
+    if second is None or isinstance(y, str) or (y is not None and data is not None):
+        raise LinregError(
+            'Call ols(X, y) with a response that holds numbers, or ols("y ~ x", data) with the '
+            "formula first and a table second."
+        )
     if isinstance(X, str):
         from linreg_teach.formula import from_formula  # formulaic is slow to import
 
-        design, y = from_formula(X, y if data is None else data, bool(intercept), weights, missing)
+        design, y = from_formula(X, second, bool(intercept), weights, missing)
     else:
         design, y = from_arrays(X, y, bool(intercept), weights, missing)
     return fit_response(design, factorise(design, singular), y)
@@ -86,6 +90,8 @@ def ols_many(
         A batch: a fit in which whatever depends on the response has a leading axis.
     """
     design, qr = prepare(X, intercept, weights, singular)
+    if isinstance(Y, list) and inputs.is_table(Y):
+        Y = pd.DataFrame(Y)
     if isinstance(Y, pd.DataFrame) and design.labels is not None:
         Y = Y.iloc[:, _match_columns(Y, design)]
     Y = inputs.finite(Y, "Y")
@@ -137,6 +143,13 @@ def factorise(design: Design, singular: str) -> Factorisation:
             "cases, and check that each row of the data is one case."
         )
     qr = Factorisation(design.X, design.weights, design.constant)
+    if qr.relations and design.weights is not None:
+        unweighted = Factorisation(design.X, None, design.constant)
+        if len(unweighted.kept) > len(qr.kept):
+            raise LinregError(
+                f"The weights run from {design.weights.min():g} to {design.weights.max():g}, so a "
+                "few cases swamp the rest and can't determine the coefficients. Check the weights."
+            )
     if qr.relations and (singular == "raise" or not qr.kept):
         raise LinregError(f'{dependence(qr, design.names)} Remove it, or pass singular="drop".')
     return qr

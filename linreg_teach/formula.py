@@ -1,7 +1,9 @@
 """Build a design from a formula and a data frame, with R's names, order and contrasts."""
 
+import re
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, product
 from math import prod
 from typing import Any
@@ -13,15 +15,14 @@ from linreg_teach import inputs
 from linreg_teach.arithmetic import Array, read_only
 from linreg_teach.design import DROP_ADVICE, INTERCEPT, NEW_ADVICE, Design, check_size, new_table
 from linreg_teach.errors import LinregError
-from linreg_teach.formula_parts import (
+from linreg_teach.formula_factors import (
     Factor,
     Groups,
     check_not_numbers,
-    columns_in,
-    evaluate,
+    check_spelling,
     is_boolean,
-    read_column,
 )
+from linreg_teach.formula_parts import columns_in, evaluate, read_column
 from linreg_teach.formula_syntax import label, parse
 
 #: Each part of a term, and whether it is a factor coded by contrasts and not by indicators.
@@ -62,6 +63,7 @@ def from_formula(
         if isinstance(values[part], Groups):
             if part in columns and not isinstance(table[part].dtype, pd.CategoricalDtype):
                 check_not_numbers(part, columns[part], rows)
+                check_spelling(part, columns[part])
             factors[part] = Factor.learn(label(part), values[part])
             if 2 < len(rows) == len(factors[part].levels):
                 raise LinregError(
@@ -104,14 +106,16 @@ def _response(value: Any, name: str, rows: pd.Index) -> Array:
 
 def _incomplete(values: dict[str, Any], rows: pd.Index, advice: str | None) -> np.ndarray:
     """Find, or refuse, the rows where numbers or the names of groups are missing."""
-    columns = {}
+    gone = np.zeros(len(rows), dtype=bool)
     for name, value in values.items():
-        value = value.values if isinstance(value, Groups) else value
+        value, hint = value.values if isinstance(value, Groups) else value, advice
         if isinstance(value, pd.Categorical):
             blank = [isinstance(v, str) and not v.strip() for v in value.categories]
             value = np.where([*blank, True], np.nan, 0.0)[value.codes]  # code -1 is missing
-        columns[label(name)] = value if value.ndim == 1 else np.abs(value).max(axis=1)
-    return inputs.incomplete_rows(columns, rows, advice)
+            hint = advice and f'{advice} Note that pd.read_csv takes "None" and "NA" for gaps.'
+        column = value if value.ndim == 1 else np.abs(value).max(axis=1)
+        gone |= inputs.incomplete_rows({label(name): column}, rows, hint)
+    return gone
 
 
 def _choose_contrasts(
@@ -142,6 +146,13 @@ class Formula:
     def predictors(self, X: Array) -> dict[str, Any]:
         """The columns of the data that the right side of the formula reads."""
         return self.data
+
+    def groups(self) -> list[str]:
+        """The columns that name groups, by their type or because of C(...)."""
+        declared = lambda name: any(
+            re.match(rf"(C|factor)\({re.escape(name)}[,)]", label(part)) for part in self.factors
+        )
+        return [k for k, v in self.data.items() if isinstance(v, pd.Categorical) or declared(k)]
 
     def build(self, values: dict[str, Any], n: int) -> tuple[Array, tuple[str, ...], Any]:
         """The design matrix, and the name and the term of each column."""
@@ -181,6 +192,12 @@ class Formula:
     def encode(self, new: Any) -> tuple[Array, pd.Index]:
         """Code new cases with the levels and constants that the fit learned."""
         table = new_table(new, list(self.data))
+        if self._not_row_by_row:
+            raise LinregError(
+                f"`{label(self._not_row_by_row[0])}` depends on the other rows of the data, so it "
+                "would change its meaning on new data. Use center(x) or scale(x), which remember "
+                "their constants, or compute the column before fitting."
+            )
         columns = {
             name: read_column(table[name])
             if isinstance(old, pd.Categorical)
@@ -193,25 +210,34 @@ class Formula:
         for part, value in values.items():
             if part in self.factors and not isinstance(value, Groups):
                 values[part] = Groups(pd.Categorical(value[:, 0]))
-            if part not in columns:
-                self._check_row_by_row(part)
         return self.build(values, len(table))[0], table.index
 
     def _evaluate(self, part: str, columns: dict[str, Any], n: int) -> Any:
         return evaluate(part, columns, deepcopy(self.states[part]), n)
 
-    def _check_row_by_row(self, part: str) -> None:
-        """Refuse an expression like x - x.mean(), which would mean something else on new data."""
+    @cached_property
+    def _not_row_by_row(self) -> list[str]:
+        """Parts like x - x.mean(), which would mean something else on new data."""
+        return [part for part in self.states if part not in self.data and self._reads_others(part)]
+
+    def _reads_others(self, part: str) -> bool:
+        """Whether a few rows, the extreme ones among them, get other values when taken alone."""
         n = len(next(iter(self.data.values())))
         plain = lambda v: np.asarray(v.values) if isinstance(v, Groups) else v
-        whole = plain(self._evaluate(part, self.data, n))
-        for i in {0, n // 2, n - 1, *(np.argsort(whole.reshape(n, -1)[:64, 0])[[0, -1]].tolist())}:
+        value = self._evaluate(part, self.data, n)
+        whole, order = (
+            plain(value),
+            value.values.codes if isinstance(value, Groups) else value[:, 0],
+        )
+        for i in {0, n // 2, n - 1, order.argmin(), order.argmax()}:
             row = {name: column[i : i + 1] for name, column in self.data.items()}
-            alone = plain(self._evaluate(part, row, 1))[0]
-            same = np.allclose if whole.dtype.kind == "f" else np.array_equal
-            if not same(alone, whole[i]):
-                raise LinregError(
-                    f"`{label(part)}` depends on the other rows of the data, so it would change "
-                    "its meaning on new data. Use center(x) or scale(x), which remember their "
-                    "constants, or compute the column before fitting."
-                )
+            try:
+                alone = plain(self._evaluate(part, row, 1))[0]
+            except LinregError:
+                return True
+            if isinstance(value, Groups):
+                if alone != whole[i]:
+                    return True
+            elif not np.allclose(alone, whole[i], rtol=1e-14, atol=1e-9 * np.ptp(whole)):
+                return True
+        return False

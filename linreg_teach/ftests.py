@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import lapack
 
 from linreg_teach import inputs
-from linreg_teach.arithmetic import Array, PerResponse, across, norm
+from linreg_teach.arithmetic import Array, PerResponse, across, norm, triangle
 from linreg_teach.distributions import f_critical, f_p_value
 from linreg_teach.errors import LinregError, listing
 from linreg_teach.factorisation import Factorisation
@@ -80,36 +81,35 @@ def _check_nested(reduced: Fit, full: Fit) -> None:
         raise LinregError("An F test compares two fits made by lt.ols: f_test(reduced, full).")
     labelled = reduced.design.labels is not None and full.design.labels is not None
     if reduced.n != full.n or (labelled and not reduced.rows.equals(full.rows)):
+        how = f"they have {reduced.n:,} and {full.n:,} cases"
         raise LinregError(
-            f"The fits don't use the same rows in the same order ({reduced.n:,} and {full.n:,} "
-            "cases). Drop incomplete rows from the data first, then fit both models to it."
+            "The fits don't use the same rows in the same order: "
+            f"{'their row labels differ' if reduced.n == full.n else how}. Fit both models to one "
+            "table, from which you have first dropped any incomplete rows."
         )
     if not np.array_equal(reduced.y, full.y):
         raise LinregError("The fits have different responses, so an F test can't compare them.")
-    ones = np.ones(1)
-    if not np.all(reduced.qr.whiten(ones) == full.qr.whiten(ones)):
+    first, second = (1 if fit.weights is None else fit.weights for fit in (reduced, full))
+    if first is not second and np.any(first != second):
         raise LinregError("The fits have different weights, so an F test can't compare them.")
     if reduced.rank >= full.rank:
         raise LinregError(
             f"The reduced model comes first and must have fewer coefficients, but it has "
             f"{reduced.rank} and the full one has {full.rank}."
         )
-    X = full.X
-    shared = lambda x: any(np.array_equal(x, X[:, j]) for j in np.flatnonzero(X[0] == x[0]))
-    outside = [
-        name
-        for name, x in zip(reduced.names, reduced.X.T, strict=True)
-        if not shared(x) and solve(full.qr, x).length > 1e-10 * _spread(full, x)
-    ]
-    if outside:
+    columns = zip(reduced.names, reduced.X.T, strict=True)
+    if outside := [name for name, x in columns if not _spans(full, x)]:
         raise LinregError(
             f"The models are not nested: the full model can't reproduce {listing(outside)} of the "
             "reduced one. Compare such models by lt.aic or by their errors on new data."
         )
 
 
-def _spread(fit: Fit, x: Array) -> float:
-    return norm(fit.qr.whiten(x - x.mean() * fit.centred))
+def _spans(fit: Fit, x: Array) -> bool:
+    """Whether x is one of the columns, or else a combination of them."""
+    if any(column[0] == x[0] and (column == x).all() for column in fit.design.X.T):
+        return True
+    return solve(fit.qr, x).length <= 1e-10 * norm(fit.qr.whiten(x - x.mean() * fit.centred))
 
 
 def anova(fit: Fit) -> pd.DataFrame:
@@ -127,7 +127,8 @@ def anova(fit: Fit) -> pd.DataFrame:
             effects.setdefault(fit.design.terms[j], []).append(effect)
     df = np.array([*map(len, effects.values()), fit.df_resid])
     lengths = np.array([norm(np.array(term)) for term in effects.values()])
-    lengths[lengths <= fit.rounding / fit.n**0.5 * (1 if fit.sigma else fit.n**0.5)] = 0
+    # Rounding is shared out over n directions, but in an exact fit none of it may be left.
+    lengths[lengths <= fit.rounding / (fit.n**0.5 if fit.sigma else 1)] = 0
     f = np.append(fit.in_sigmas(lengths) ** 2 / df[:-1], np.nan)
     sum_sq = np.append(lengths, fit.solution.length) ** 2
     columns = {"df": df, "sum_sq": sum_sq, "mean_sq": sum_sq / df, "f": f}
@@ -135,76 +136,88 @@ def anova(fit: Fit) -> pd.DataFrame:
     return pd.DataFrame(columns, [*effects, "Residuals"])
 
 
-def linear_hypothesis(fit: Fit, R: Any, value: Any = 0.0) -> FTest:
-    """Test Rβ = c by F = (Rβ̂ − c)' [R(X'X)⁻¹R']⁻¹ (Rβ̂ − c) / (r σ̂²).
+def linear_hypothesis(fit: Fit, L: Any, value: Any = 0.0) -> FTest:
+    """Test Lβ = c by F = (Lβ̂ − c)' [L(X'X)⁻¹L']⁻¹ (Lβ̂ − c) / (k σ̂²).
 
     Args:
         fit: One fit or a batch.
-        R: An r × p matrix of rank r, the names of coefficients, or a dict for each row, such as
-            [{"x": 1, "z": -1}].
-        value: The vector c, or one number for all its entries.
+        L: A k × p matrix of rank k, the names of coefficients, the name of a factor, or a dict
+            for each row, such as [{"x": 1, "z": -1}].
+        value: The vector c, or one number for all its entries. If each row of L picks out a
+            coefficient, a dict or series is matched to them by name.
     """
-    estimate, root = _estimate_and_root(fit, R)
-    return _test(fit, _distance(estimate, value, root), len(root))
+    estimate, root, names = _read_hypothesis(fit, L)
+    return _test(fit, _distance(estimate, root, names, value), len(root))
 
 
-def _estimate_and_root(fit: Fit, R: Any) -> tuple[Array, Array]:
-    """Rβ̂, and a triangle L with LL' = R(X'X)⁻¹R'."""
-    R = combinations(fit, R)
-    if Factorisation(R.T).relations and Factorisation((R @ fit.qr.T).T).relations:
-        raise LinregError("A row of R is zero or follows from the others. Remove it.")
-    return fit.coef @ R.T, np.linalg.qr((R @ fit.qr.T).T, mode="r").T
+def _read_hypothesis(fit: Fit, L: Any) -> tuple[Array, Array, tuple[str, ...]]:
+    """Lβ̂, a lower triangle C with CC' = L(X'X)⁻¹L', and a name for each row of L."""
+    L = combinations(fit, L)
+    LT = L @ fit.qr.T
+    # Rows may look dependent only because of the units of X, in L or in LT but not in both.
+    if Factorisation(L.T).relations and Factorisation(LT.T).relations:
+        raise LinregError("A row of L is zero or follows from the others. Remove it.")
+    known = fit.names
+    names = tuple(
+        known[row.index(1)] if 1 in row and row.count(0) == len(row) - 1 else f"L[{i}]"
+        for i, row in enumerate(L.tolist())
+    )
+    return fit.coef @ L.T, triangle(LT.T).T, names
 
 
-def _distance(estimate: Array, value: Any, root: Array) -> PerResponse:
-    """The length of L⁻¹(estimate − value)."""
+def _distance(estimate: Array, root: Array, names: tuple[str, ...], value: Any) -> PerResponse:
+    """The length of C⁻¹(estimate − value)."""
+    if isinstance(value, pd.Series) and value.index.inferred_type != "string":
+        value = value.to_numpy()
+    if inputs.is_table(value) or isinstance(value, pd.Series):
+        value = inputs.per_coefficient(value, "value", names)
     value = inputs.finite(value, "value")
     if value.ndim and (value.shape[-1] != len(root) or value.ndim > 2):
         raise LinregError(
-            f"`value` needs {len(root)} numbers, one for each row of R, not shape {value.shape}."
+            f"`value` needs {len(root)} numbers, one for each row of L, not shape {value.shape}."
         )
-    return norm((estimate - value) @ _inverse(root).T)
-
-
-def _inverse(triangle: Array) -> Array:
-    return np.linalg.inv(triangle.T).T
+    return norm((estimate - value) @ lapack.dtrtri(root.T)[0])
 
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    """A confidence ellipsoid: all points centre + radius · Lu with ‖u‖ ≤ 1.
+    """A confidence ellipsoid: all points centre + radius · Cu with ‖u‖ ≤ 1.
 
     Attributes:
-        centre: The estimate Rβ̂.
-        root: A triangular L with LL' = R(X'X)⁻¹R'.
-        radius: σ̂ √(r f), where f is the quantile of F(r, n − p).
+        centre: The estimate Lβ̂.
+        root: A lower triangle C with CC' = L(X'X)⁻¹L'.
+        radius: σ̂ √(k f), where f is the quantile of F(k, n − p).
+        names: The name of each coordinate.
     """
 
     centre: Array
     root: Array
     radius: PerResponse
+    names: tuple[str, ...]
 
     def contains(self, value: Any) -> PerResponse:
-        """Whether the region, or each region of a batch, covers the value of Rβ."""
-        return _distance(self.centre, value, self.root) <= self.radius
+        """Whether the region, or each region of a batch, covers the value of Lβ."""
+        return _distance(self.centre, self.root, self.names, value) <= self.radius
 
     def boundary(self, points: int = 200) -> Array:
         """Points around the edge of a two-dimensional region, one in each row."""
         if len(self.root) != 2:
             raise LinregError("Only a region for two coefficients has an ellipse for its edge.")
+        if not inputs.is_integer(points) or points < 1:
+            raise LinregError(f"`points` must be a positive whole number, not {points!r}.")
         angle = np.linspace(0, 2 * np.pi, points)
         ellipse = np.column_stack([np.cos(angle), np.sin(angle)]) @ self.root.T
         return self.centre[..., None, :] + across(across(self.radius)) * ellipse
 
 
-def confidence_region(fit: Fit, R: Any = None, level: float = 0.95) -> Region:
-    """The values of Rβ that an F test would not reject.
+def confidence_region(fit: Fit, L: Any = None, level: float = 0.95) -> Region:
+    """The values of Lβ that an F test would not reject.
 
     Args:
         fit: One fit or a batch.
-        R: As for `linear_hypothesis`. By default the region is for the whole of β.
+        L: As for `linear_hypothesis`. By default the region is for the whole of β.
         level: The chance that the region covers the true value.
     """
-    centre, root = _estimate_and_root(fit, np.eye(fit.rank) if R is None else R)
-    r = len(root)
-    return Region(centre, root, fit.sigma * np.sqrt(r * f_critical(level, r, fit.df_resid)))
+    centre, root, names = _read_hypothesis(fit, np.eye(fit.rank) if L is None else L)
+    k = len(root)
+    return Region(centre, root, fit.sigma * np.sqrt(k * f_critical(level, k, fit.df_resid)), names)

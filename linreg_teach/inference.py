@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from linreg_teach import inputs
-from linreg_teach.arithmetic import PerResponse, divide, norm
+from linreg_teach.arithmetic import PerResponse, norm
 from linreg_teach.distributions import chi2_critical, t_critical, t_p_value
 from linreg_teach.errors import LinregError
 from linreg_teach.model import Fit, require_single
@@ -65,12 +65,16 @@ def sigma2_interval(fit: Fit, level: float = 0.95) -> Interval:
     return Interval(rss / b, rss / a)
 
 
-def combinations(fit: Fit, which: Any) -> np.ndarray:
+def combinations(fit: Fit, which: Any, name: str = "L") -> np.ndarray:
     """Read linear combinations of the coefficients as a matrix with one in each row."""
     listed = isinstance(which, list | tuple) and which and isinstance(which[0], str)
+    if isinstance(which, str) and which not in fit.names:  # a factor stands for all its columns
+        terms = np.array(fit.design.terms)[fit.qr.kept]
+        if which in terms:
+            return np.eye(fit.rank)[terms == which]
     if listed or isinstance(which, str) or inputs.is_integer(which):
         return np.eye(fit.rank)[inputs.positions(which, fit.names)]
-    return np.atleast_2d(inputs.per_coefficient(which, "R", fit.names, fill=True))
+    return np.atleast_2d(inputs.per_coefficient(which, name, fit.names, fill=True))
 
 
 def t_test(fit: Fit, a: Any, value: Any = 0.0) -> TTest:
@@ -81,7 +85,7 @@ def t_test(fit: Fit, a: Any, value: Any = 0.0) -> TTest:
         a: A coefficient's name or position, p numbers, or a dict such as {"x": 1, "z": -1}.
         value: The value of a'β under the hypothesis.
     """
-    a, *more = combinations(fit, a)
+    a, *more = combinations(fit, a, "a")
     value = inputs.finite(value, "value")
     if more or not a.any() or value.shape not in ((), fit.y.shape[:-1]):
         raise LinregError(
@@ -104,11 +108,7 @@ def coef_table(fit: Fit, level: float = 0.95, cov: str = "classical") -> pd.Data
     """
     require_single(fit, "A table of coefficients")
     se = _standard_errors(fit, cov)
-    t = (
-        fit.t
-        if cov == "classical" or fit.sigma == 0
-        else divide(fit.coef, np.where(se, se, np.nan))
-    )
+    t = fit.t if cov == "classical" or fit.sigma == 0 else fit.coef / np.where(se, se, np.nan)
     lower, upper = t_interval(fit.coef, se, fit.df_resid, level)
     values = np.array([fit.coef, se, t, t_p_value(t, fit.df_resid), lower, upper])
     columns = ["estimate", "se", "t", "p_value", "lower", "upper"]

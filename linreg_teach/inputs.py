@@ -1,5 +1,7 @@
 """Read what a user passes in as floats, or say exactly what is wrong with it."""
 
+import math
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 from numbers import Integral, Real
@@ -12,6 +14,9 @@ from linreg_teach.arithmetic import Array
 from linreg_teach.errors import LinregError, listing, which_rows
 
 LARGEST = 1e250  # leaves room for sums and for the extra-precise products
+OPTIONS = (str, int, np.bool_, type(None))
+DATES = ("date", "datetime", "time", "timedelta", "period")  # as pandas calls them
+LABELLED = (pd.Series, pd.DataFrame)
 
 
 def numbers(values: Any, name: str) -> Array:
@@ -19,6 +24,8 @@ def numbers(values: Any, name: str) -> Array:
 
     The result may share memory with the input.
     """
+    if type(values) is np.ndarray and values.dtype == float:
+        return values
     if isinstance(values, pd.DataFrame):
         columns = [numbers(column, str(label)) for label, column in values.items()]
         return np.array(columns).reshape(values.shape[::-1]).T
@@ -27,21 +34,28 @@ def numbers(values: Any, name: str) -> Array:
             f"`{name}` is categorical, but numbers are needed here. A formula such as "
             '"y ~ x + group" codes a categorical predictor for you.'
         )
-    if isinstance(values, pd.Series) and values.dtype.kind in "fiub":
+    if (
+        isinstance(values, pd.Series)
+        and not isinstance(values.dtype, np.dtype)
+        and values.dtype.kind in "fiub"
+    ):
         return values.to_numpy(dtype=float, na_value=np.nan)
     if isinstance(values, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(values), np.nan, numbers(values.data, name))
     try:
-        array = np.asarray(values)
+        array = np.asarray(values.values if isinstance(values, pd.Series) else values)
     except ValueError:
         raise LinregError(f"The rows of `{name}` are not all of the same length.") from None
     kind = array.dtype.kind
+    if kind in "iu" and array.size:
+        _check_digits(int(array.min()), int(array.max()), name)
     if kind in "fiub":
         return array.astype(float, copy=False)
-    if kind in "mM" or getattr(getattr(values, "dtype", None), "kind", "") == "M":
+    if kind in "mM" or pd.api.types.infer_dtype(array.ravel()) in DATES:
         raise LinregError(
             f"`{name}` holds dates or durations, which have no natural unit. Turn them into "
-            "numbers first, for example with (dates - dates.min()).dt.days."
+            "numbers first, for example with (dates - dates.min()).dt.days, or into the names of "
+            "groups, as dates.dt.month_name() does."
         )
     if array.ndim == 0:
         raise LinregError(f"`{name}` must hold real numbers, but it is {values!r:.60}.")
@@ -64,13 +78,24 @@ def numbers(values: Any, name: str) -> Array:
         raise LinregError(f"`{name}` has a value too large to compute with. Rescale it.") from None
 
 
+def _check_digits(low: int, high: int, name: str) -> None:
+    """Refuse whole numbers so long that floats would blur the differences between them."""
+    size = max(high, -low)
+    if size > 2**53 and 0 < high - low < 1e6 * math.ulp(size):
+        raise LinregError(
+            f"`{name}` has whole numbers such as {high}, which differ only in digits that floats "
+            "can't hold. Subtract the smallest from them all first."
+        )
+
+
 def _reads_as_number(cell: object) -> bool:
     return isinstance(cell, str) and not pd.isna(pd.to_numeric(cell, errors="coerce"))
 
 
 def all_finite(array: Array) -> bool:
     """Whether no value is missing, infinite or too large to compute with."""
-    return array.size == 0 or bool(array.min() >= -LARGEST and array.max() <= LARGEST)
+    flat = array.ravel("K")
+    return math.isfinite(np.vdot(flat, flat)) or bool(np.abs(flat).max() <= LARGEST)
 
 
 def finite(values: Any, name: str) -> Array:
@@ -107,13 +132,17 @@ def frame(data: Any, name: str) -> pd.DataFrame:
             data = pd.DataFrame([data] if one_row else data)
         except (ValueError, TypeError) as error:
             raise LinregError(f"`{name}` can't be read as a table: {error}.") from None
-    names = pd.Index([str(column) for column in data.columns])
-    if names.has_duplicates:
-        raise LinregError(
-            f"`{name}` has more than one column called "
-            f"{listing(names[names.duplicated()].unique())}. Give each column its own name."
-        )
-    return data if names.equals(data.columns) else data.set_axis(names, axis=1)
+    given = data.columns.tolist()
+    names = list(map(str, given))
+    check_distinct(names, f"`{name}` has more than one column called")
+    return data if names == given else data.set_axis(names, axis=1)
+
+
+def check_distinct(names: Sequence[str], complaint: str) -> None:
+    """Refuse names that repeat."""
+    if len(set(names)) < len(names):
+        twice = [name for name, count in Counter(names).items() if count > 1]
+        raise LinregError(f"{complaint} {listing(twice)}. Give each column its own name.")
 
 
 def is_table(data: Any) -> bool:
@@ -121,13 +150,16 @@ def is_table(data: Any) -> bool:
     if isinstance(data, np.ndarray):
         return data.dtype.names is not None
     if isinstance(data, list):
-        return bool(data) and isinstance(data[0], Mapping)
+        return bool(data) and isinstance(data[0], Mapping | pd.Series)
     return isinstance(data, pd.DataFrame | Mapping)
 
 
 def row_labels(*inputs: Any) -> pd.Index | None:
     """The row labels of the first input that has any."""
-    return next((x.index for x in inputs if isinstance(x, pd.Series | pd.DataFrame)), None)
+    for item in inputs:
+        if isinstance(item, LABELLED):
+            return item.index
+    return None
 
 
 def per_row(values: Any, name: str, n: int, rows: pd.Index | None) -> Array:
@@ -158,7 +190,9 @@ def per_coefficient(values: Any, name: str, names: Sequence[str], fill: bool = F
             records = [dict.fromkeys(names if fill else (), 0) | dict(r) for r in records]
         table = frame(records, name)
         positions(list(table.columns), names)
-        array = finite(table.reindex(columns=names, fill_value=0 if fill else np.nan), name)
+        if not fill and (absent := [n for n in names if n not in table.columns]):
+            raise LinregError(f"`{name}` has no value for {listing(absent)}.")
+        array = finite(table.reindex(columns=names, fill_value=0), name)
         return array[0] if isinstance(values, Mapping) else array
     array = np.atleast_1d(finite(values, name))
     if array.shape[-1] != len(names) or array.ndim > 2:
@@ -211,7 +245,7 @@ def is_integer(value: object) -> bool:
 
 def check_option(name: str, value: object, allowed: Collection[object]) -> None:
     """Refuse a value that is not one of those allowed."""
-    if not (value is None or np.isscalar(value)) or value not in allowed:
+    if not isinstance(value, OPTIONS) or value not in allowed:
         choices = ", ".join(map(repr, allowed))
         raise LinregError(f"`{name}` must be one of {choices}, not {value!r:.60}.")
 

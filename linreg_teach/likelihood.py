@@ -6,6 +6,7 @@ import numpy as np
 
 from linreg_teach import inputs
 from linreg_teach.arithmetic import PerResponse, norm
+from linreg_teach.errors import LinregError
 from linreg_teach.model import Fit
 
 
@@ -36,7 +37,10 @@ def log_likelihood(fit: Fit, beta: Any = None, sigma2: Any = None) -> PerRespons
         sigma, squares = length / fit.n**0.5, fit.n
     else:
         sigma = np.sqrt(inputs.positive(sigma2, "sigma2"))
-        squares = (length / sigma) ** 2
+        try:
+            squares = (length / sigma) ** 2
+        except ValueError:
+            raise LinregError("`sigma2` must be one number, or one for each β.") from None
     jacobian = 0 if fit.weights is None else np.log(fit.weights).sum() / 2
     with np.errstate(divide="ignore"):
         return jacobian - fit.n * (np.log(2 * np.pi) / 2 + np.log(sigma)) - squares / 2

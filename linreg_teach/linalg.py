@@ -14,7 +14,7 @@ from linreg_teach.arithmetic import Array, norm
 from linreg_teach.design import from_arrays
 from linreg_teach.errors import LinregError
 from linreg_teach.factorisation import Factorisation
-from linreg_teach.fitting import dependence, prepare
+from linreg_teach.fitting import dependence
 from linreg_teach.model import Fit
 
 MAX_SQUARE = 10_000  # rows of an n × n matrix: 800 MB
@@ -102,7 +102,7 @@ def solve_normal_equations(X: Any, y: Any) -> Array:
     """Least squares from X'Xβ = X'y. Forming X'X squares the condition number."""
     A = _independent(X)
     try:
-        return np.linalg.solve(A.T @ A, A.T @ _response(y, X, len(A)))
+        return np.asarray(np.linalg.solve(A.T @ A, A.T @ _response(y, X, len(A))), dtype=float)
     except np.linalg.LinAlgError:
         raise LinregError("Rounding has made X'X singular, though X is not. Use QR.") from None
 
@@ -114,22 +114,27 @@ def solve_qr(X: Any, y: Any) -> Array:
 
 
 def solve_svd(X: Any, y: Any) -> Array:
-    """Least squares from the thin singular value decomposition X = ULV': β = VL⁻¹U'y."""
+    """Least squares from the thin singular value decomposition X = USV': β = VS⁻¹U'y."""
     U, singular_values, Vt = np.linalg.svd(_independent(X), full_matrices=False)
     return Vt.T @ (U.T @ _response(y, X, len(U)) / singular_values)
 
 
 def _basis(X: Any) -> Array:
-    return prepare(X, isinstance(X, Fit), None, "drop")[1].Q
+    return X.Q if isinstance(X, Fit) else _factorise(X).Q
+
+
+def _factorise(X: Any) -> Factorisation:
+    design = from_arrays(X, None, False, None, "raise")[0]
+    return Factorisation(design.X, None, design.constant)
 
 
 def _independent(X: Any) -> Array:
-    design = from_arrays(X, None, False, None, "raise")[0]
-    qr = Factorisation(design.X, None, design.constant)
+    qr = _factorise(X)
     if qr.relations:
-        names = design.names if inputs.is_table(X) else [f"X[:, {j}]" for j in range(len(qr.scale))]
+        by_index = [f"X[:, {j}]" for j in range(qr.X.shape[1])]
+        names = inputs.frame(X, "X").columns if inputs.is_table(X) else by_index
         raise LinregError(f"{dependence(qr, tuple(names))} The columns must be independent.")
-    return design.X
+    return qr.X
 
 
 def _response(y: Any, X: Any, n: int) -> Array:

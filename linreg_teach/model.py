@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linreg_teach import display
-from linreg_teach.arithmetic import Array, PerResponse, across, divide, norm, read_only
+from linreg_teach.arithmetic import Array, PerResponse, across, anywhere, divide, norm, read_only
 from linreg_teach.design import Design
 from linreg_teach.distributions import f_p_value, t_p_value
 from linreg_teach.errors import LinregError
@@ -187,7 +187,7 @@ class Fit:
         if self.df_model == 0:
             return read_only(0 * self.solution.length)
         length = norm(self.deviations - self.weighted_residuals)
-        if not self.solution.length.all():  # a response that is constant up to rounding
+        if anywhere(self.solution.length == 0):  # a response that is constant up to rounding
             length = length * ((self.solution.length > 0) | (length > self.rounding))
         return read_only(length)
 
@@ -223,9 +223,9 @@ class Fit:
 
         In an exact fit σ̂ = 0. The ratio is then infinite, or NaN if the length is 0 as well.
         """
-        fit_shape = across if np.ndim(length) == self.y.ndim else np.asarray
+        fit_shape = across if length.ndim == self.y.ndim else np.asarray
         sigma = fit_shape(self.sigma)
-        if sigma.all():
+        if not anywhere(self.sigma == 0):
             return length / sigma
         real = (sigma > 0) | (np.abs(length) > fit_shape(self.rounding))
         return divide(length * real, sigma)
@@ -239,16 +239,25 @@ class Fit:
 
 def centre(v: Array, weights: Array | None) -> Array:
     """Subtract the weighted mean along the last axis, and whiten."""
-    share = np.full(v.shape[-1], 1 / v.shape[-1]) if weights is None else weights / weights.sum()
-    v = v - across(v @ share)
-    v -= across(v @ share)  # the first mean was rounded, which matters if it is huge
-    return v if weights is None else v * np.sqrt(weights)
+    # Measuring from one of the values first keeps the rounding of a huge mean out of the result.
+    if weights is None:
+        v = v - v[..., :1]
+        v -= across(np.einsum("...i->...", v) / v.shape[-1])
+        return v
+    v = v - v[..., weights.argmax(), None]
+    v -= across(np.einsum("...i,i->...", v, weights / weights.sum()))
+    return v * np.sqrt(weights)
+
+
+def require_fit(fit: Fit, what: str) -> None:
+    """Refuse anything else, such as the data itself."""
+    if not isinstance(fit, Fit):
+        raise LinregError(f"{what} needs a fit made by lt.ols, not {type(fit).__name__}.")
 
 
 def require_single(fit: Fit, what: str) -> None:
     """Refuse a batch where a table or a plot needs one response."""
-    if not isinstance(fit, Fit):
-        raise LinregError(f"{what} needs a fit made by lt.ols, not {type(fit).__name__}.")
+    require_fit(fit, what)
     if fit.is_batch:
         raise LinregError(
             f"{what} describes one response, but this fit is a batch of {len(fit.y):,}. Use the "

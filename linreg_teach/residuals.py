@@ -10,12 +10,13 @@ from linreg_teach import inputs
 from linreg_teach.arithmetic import EPS, Array, PerResponse, across, divide, norm
 from linreg_teach.distributions import t_p_value
 from linreg_teach.errors import LinregError
-from linreg_teach.model import Fit, require_single
+from linreg_teach.model import Fit, require_fit, require_single
 from linreg_teach.solver import leverages
 
 
 def leverage(fit: Fit) -> Array:
     """The diagonal h of H = QQ': the squared length of each row of Q."""
+    require_fit(fit, "Leverage")
     return leverages(fit.qr)[0]
 
 
@@ -26,8 +27,10 @@ def one_minus_leverage(fit: Fit) -> Array:
 
 def normalized_residuals(fit: Fit, sigma: float) -> Array:
     """The residuals over their true standard deviation: e / (σ √(1 − h))."""
-    sigma_ = across(inputs.positive(sigma, "sigma"))
-    return fit.weighted_residuals / (sigma_ * np.sqrt(one_minus_leverage(fit)))
+    sd = inputs.positive(sigma, "sigma")
+    if sd.shape not in ((), fit.y.shape[:-1]):
+        raise LinregError("`sigma` must be one number. For unequal variances, fit with weights.")
+    return fit.weighted_residuals / (across(sd) * np.sqrt(one_minus_leverage(fit)))
 
 
 def standardized_residuals(fit: Fit) -> Array:

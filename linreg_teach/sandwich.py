@@ -1,9 +1,11 @@
 """Sandwich covariances, which stay valid in large samples when the errors' variances differ."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from linreg_teach import inputs
-from linreg_teach.arithmetic import EPS, Array, across, divide
+from linreg_teach.arithmetic import EPS, Array, across
 from linreg_teach.errors import LinregError, which_rows
 from linreg_teach.model import Fit
 from linreg_teach.residuals import one_minus_leverage
@@ -22,26 +24,26 @@ def sandwich_cov(fit: Fit, kind: str = "HC3") -> Array:
     Raises:
         LinregError: For HC2 and HC3, if a case has leverage 1.
     """
-    omega, B = _relative_variances(fit, kind), _unit_map(fit)
-    meat = (B * omega[..., None, :]) @ B.T
+    meat = sum((B * omega[..., None, :]) @ B.T for omega, B in _blocks(fit, kind))
     return across(fit.se) * meat * fit.se[..., None, :]
 
 
 def sandwich_se(fit: Fit, kind: str = "HC3") -> Array:
     """The roots of the diagonal of `sandwich_cov`."""
-    ratio = np.sqrt(_relative_variances(fit, kind) @ np.square(_unit_map(fit)).T)
+    ratio = np.sqrt(sum(omega @ (B * B).T for omega, B in _blocks(fit, kind)))
     return fit.se * np.where(ratio > 1e3 * EPS, ratio, 0)  # 0 if its own cases fit exactly
 
 
-def _unit_map(fit: Fit) -> Array:
-    """(X'X)⁻¹X' with rows of length 1, so that no square below can overflow."""
-    return (fit.qr.T / across(fit.unit_se)) @ fit.Q.T
+def _blocks(fit: Fit, kind: str) -> Iterator[tuple[Array, Array]]:
+    """ω and (X'X)⁻¹X' for a block of cases at a time, both scaled so that no square overflows."""
+    omega, T = _relative_variances(fit, kind), fit.qr.T / across(fit.unit_se)
+    return ((omega[..., rows], T @ Q.T) for rows, Q in fit.qr.Q_blocks())
 
 
 def _relative_variances(fit: Fit, kind: str) -> Array:
     """Each ωᵢ as a multiple of σ̂²."""
     inputs.check_option("kind", kind, KINDS)
-    squares = divide(fit.weighted_residuals, across(np.where(fit.sigma, fit.sigma, 1))) ** 2
+    squares = (fit.weighted_residuals / across(fit.sigma + (fit.sigma == 0))) ** 2
     if kind in ("HC0", "HC1"):
         return squares * (fit.n / fit.df_resid if kind == "HC1" else 1)
     m = one_minus_leverage(fit)

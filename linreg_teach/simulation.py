@@ -60,9 +60,9 @@ def simulate(
         What `statistic` returns, joined over all samples, up to 500 million numbers.
 
     Example:
-        >>> covers = lambda fit: confidence_intervals(fit).contains([1, 2])
-        >>> simulate(range(10), [1, 2], reps=100_000, statistic=covers, seed=0).mean().round(2)
-        np.float64(0.95)
+        >>> covers = lambda fit: lt.confidence_intervals(fit).contains([1, 2])
+        >>> lt.simulate(range(10), [1, 2], reps=100_000, statistic=covers, seed=0).mean(0).round(2)
+        array([0.95, 0.95])
     """
     design, qr = prepare(X, intercept, weights, "raise")
     n = len(design.X)
@@ -71,6 +71,9 @@ def simulate(
         raise LinregError("`beta` must be a single vector of coefficients.")
     if not inputs.is_integer(reps) or reps < 1:
         raise LinregError(f"`reps` must be a positive whole number, not {reps!r}.")
+    for name, function in {"noise": noise, "statistic": statistic}.items():
+        if not (function is None or callable(function)):
+            raise LinregError(f"`{name}` must be a function, not {function!r:.60}.")
     if np.iterable(sigma):
         sigma = inputs.per_row(sigma, "sigma", n, design.labels)
     sd = inputs.positive(sigma, "sigma") / (1 if qr.root_weights is None else qr.root_weights)
@@ -79,7 +82,10 @@ def simulate(
     except (TypeError, ValueError):
         raise LinregError(f"`seed` must be a whole number from 0 up, not {seed!r}.") from None
 
-    mean = design.X[:, qr.kept] @ beta
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean = design.X[:, qr.kept] @ beta
+    if not inputs.all_finite(mean):
+        raise LinregError("Xβ is too large to compute with, so rescale X or `beta`.")
     size = max(BLOCK_SIZE // n, 8)
     results = None
     for start in range(0, reps, size):
@@ -104,13 +110,12 @@ def _store(results: Any, value: Any, block: slice, reps: int) -> Any:
     """Write one block's statistic into the results, which take their layout from the first."""
     if isinstance(value, Mapping):
         return {k: _store(results and results[k], v, block, reps) for k, v in value.items()}
-    if isinstance(value, tuple | list) and not all(map(np.isscalar, value)):
-        parts = [_store(results and results[i], v, block, reps) for i, v in enumerate(value)]
-        return value._make(parts) if hasattr(value, "_make") else tuple(parts)
-    if results is not None and not isinstance(results, np.ndarray):
-        return results
-    if isinstance(value, tuple) or (inputs.is_integer(value) and type(value) is int):
-        return value  # degrees of freedom, the same in every sample
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        parts = value._asdict()
+        fixed = {"df": parts.pop("df")} if "df" in parts else {}  # the same in every sample
+        return type(value)(**fixed, **_store(results and results._asdict(), parts, block, reps))
+    if isinstance(value, tuple) or (isinstance(value, list) and not all(map(np.isscalar, value))):
+        return tuple(_store(results and results[i], v, block, reps) for i, v in enumerate(value))
     value = np.asarray(value)
     if value.shape[:1] != (block.stop - block.start,):
         raise LinregError(

@@ -1,10 +1,12 @@
 """Least squares for one response or many, given the factorised design.
 
-The coefficients are WW'Z'y, corrected once by applying the same formula to the residuals.
-Where an estimate of the rounding error says that this is not enough, the correction is repeated
-with the residuals, and their products with Z, carried to twice the digits.
+The coefficients are WW'Z'y. Where an estimate of the rounding error calls for it, they are
+corrected by applying the same formula to the residuals. Where even that is not enough, the
+correction is repeated with the residuals, and their products with Z, carried to extra digits.
 """
 
+from functools import reduce
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +16,9 @@ from linreg_teach.arithmetic import (
     Array,
     PerResponse,
     across,
+    anywhere,
     norm,
-    precise_product,
+    power_of_two,
     read_only,
     two_sum,
 )
@@ -33,29 +36,29 @@ class Solution(NamedTuple):
 
 def solve(qr: Factorisation, y: Array) -> Solution:
     """Regress y, of shape (n,) or (reps, n), on the factorised design."""
-    Y = np.atleast_2d(y)
-    n = Y.shape[1]
+    n = y.shape[-1]
     # With an intercept, measuring y from one of its own values removes any huge offset.
-    heaviest = 0 if qr.root_weights is None else qr.root_weights.argmax()
-    origin = np.zeros(len(Y)) if qr.constant is None else Y[:, heaviest].copy()
-    residuals = qr.whiten(Y - origin[:, None])
+    origin = y.T[0] * 0 if qr.constant is None else y.T[qr.heaviest]
+    residuals = qr.whiten(y - across(origin))
     coef = _remove_fit(qr, residuals)
-    coef += _remove_fit(qr, residuals)
     length = norm(residuals)
 
     # A residual that is tiny beside the terms that cancelled to make it has few right digits.
     cancelled = np.abs(coef) @ qr.lengths
-    doubtful = length <= cancelled / (200 * n**0.5) + EPS * qr.ones_length * np.abs(origin)
-    if qr.ill_conditioned or doubtful.any():
-        some = slice(None) if qr.ill_conditioned else doubtful
-        coef[some], residuals[some], length[some] = _refine(qr, Y[some], origin[some], coef[some])
-    parts = origin, coef, residuals, length
-    return Solution(*(read_only(part if y.ndim == 2 else part[0]) for part in parts))
+    if not qr.ill_conditioned and anywhere(cancelled * (qr.condition / 100) > length):
+        coef += _remove_fit(qr, residuals)
+        length = norm(residuals)
+    doubtful = length <= cancelled / (200 * n**0.5) + EPS * qr.ones_length * abs(origin)
+    if qr.ill_conditioned or anywhere(doubtful):
+        some, length = doubtful | qr.ill_conditioned, np.asarray(length)
+        coef[some], residuals[some], length[some] = _refine(qr, y[some], origin[some], coef[some])
+        length = length[()]
+    return Solution(origin, read_only(coef), read_only(residuals), read_only(length))
 
 
 def _remove_fit(qr: Factorisation, residuals: Array) -> Array:
     """Regress the residuals on Z, subtract that fit from them in place, and return its coef."""
-    products = sum(residuals[:, rows] @ Z for rows, Z in qr.blocks())
+    products = reduce(add, [residuals[..., rows] @ Z for rows, Z in qr.blocks()])
     step = products @ qr.root @ qr.root.T
     _subtract(qr, residuals, step)
     return step
@@ -63,36 +66,45 @@ def _remove_fit(qr: Factorisation, residuals: Array) -> Array:
 
 def _subtract(qr: Factorisation, residuals: Array, coef: Array) -> None:
     for rows, Z in qr.blocks():
-        residuals[:, rows] -= coef @ Z.T
+        residuals[..., rows] -= coef @ Z.T
 
 
 def _refine(qr: Factorisation, Y: Array, origin: Array, coef: Array) -> tuple[Array, Array, Array]:
     """Iterate to full accuracy, then clear away whatever is only the rounding of the data."""
-    target, target_low = (qr.whiten(part) for part in two_sum(Y, -origin[:, None]))
-    residuals = np.empty_like(target)
+    high, low = two_sum(Y, -origin[:, None])
+    size, step = norm(qr.whiten(high)), coef
     for _ in range(8):
-        products, products_low = np.zeros_like(coef), np.zeros_like(coef)
-        for rows, Z in qr.blocks():
-            fitted, fitted_low = precise_product(coef, Z.T)
-            e, e_low = two_sum(target[:, rows], -fitted)
-            e, e_low = two_sum(e, e_low + (target_low[:, rows] - fitted_low))
-            residuals[:, rows] = e
-            high, low = precise_product(e, Z)
-            products, lost = two_sum(products, high)
-            products_low += lost + low + e_low @ Z
-        move = (products + products_low) @ qr.root
+        move = _subtract_precisely(qr, high, low, step) @ qr.root
+        residuals = qr.whiten(high)
         step = move @ qr.root.T
         coef = coef + step
-        if (norm(move) <= 4 * EPS * (np.abs(coef) @ qr.lengths)).all():
+        # The step is wrong by about EPS * error, which must spoil neither coef nor residuals.
+        error, terms = qr.condition * norm(move), np.abs(coef) @ qr.lengths
+        if (error <= np.minimum(1e-6 * terms, 50 * (norm(residuals) + EPS * terms))).all():
             break
     _subtract(qr, residuals, step)
 
     length, floor = norm(residuals), rounding_floor(qr, Y, origin, coef)
     exact = (length <= floor) | (len(qr.kept) == Y.shape[1])
     residuals[exact], length[exact] = 0, 0
-    needless = np.abs(coef) * qr.lengths <= across(np.minimum(floor, 8 * EPS * norm(target)))
+    needless = np.abs(coef) * qr.lengths <= across(np.minimum(floor, 8 * EPS * size))
     coef[across(exact) & needless] = 0
     return coef, residuals, length
+
+
+def _subtract_precisely(qr: Factorisation, high: Array, low: Array, coef: Array) -> Array:
+    """Subtract a fit in place from the unweighted residuals high + low, and return Z'e."""
+    unit = power_of_two(qr.lengths / qr.ones_length)  # so that no column swamps another's digits
+    products, products_low = np.zeros_like(coef), np.zeros_like(coef)
+    for rows, Z in qr.unweighted_blocks():
+        fitted, fitted_low = (part.T for part in qr.precise_product(Z, coef.T))
+        e, e_low = two_sum(high[:, rows], -fitted)
+        high[:, rows], low[:, rows] = e, e_low = two_sum(e, e_low + (low[:, rows] - fitted_low))
+        e, e_low = (qr.whiten(qr.whiten(part, rows), rows) for part in (e, e_low))
+        more, more_low = (part.T * unit for part in qr.precise_product((Z / unit).T, e.T))
+        products, lost = two_sum(products, more)
+        products_low += lost + more_low + e_low @ Z
+    return products + products_low
 
 
 def rounding_floor(qr: Factorisation, y: Array, origin: PerResponse, coef: Array) -> PerResponse:

@@ -53,7 +53,7 @@ def fit_with_bands(
     if span is not None and (span := inputs.finite(span, "span")).shape != (2,):
         raise LinregError("`span` must be two numbers: the lowest and the highest x.")
     data = fit.predictors
-    name, by = _roles(data, by)
+    name, by = _roles(list(data), fit.design.coding.groups(), by)
     groups = {None: np.arange(fit.n)} if by is None else data.groupby(by, observed=True).indices
     if len(groups) > len(_GROUP_STYLES):
         raise LinregError(
@@ -65,7 +65,12 @@ def fit_with_bands(
         low, high = (x[cases].min(), x[cases].max()) if span is None else span
         grid = pd.DataFrame({name: np.linspace(low, high, 200)})
         grids[group] = grid.assign(**{by: group}) if by else grid
-    means = {group: predicted_mean(fit, grid) for group, grid in grids.items()}
+    try:
+        means = {group: predicted_mean(fit, grid) for group, grid in grids.items()}
+    except LinregError as error:
+        raise LinregError(
+            f"A curve needs a prediction at every `{name}` along its span, and that fails: {error}"
+        ) from None
     if bands and fit.df_resid == 0:
         raise LinregError("Bands need more cases than coefficients. Pass bands=None.")
 
@@ -179,18 +184,24 @@ def _percent(level: float) -> str:
     return f"{100 * inputs.check_level(level):g}%"
 
 
-def _roles(data: pd.DataFrame, by: str | None) -> tuple[str, str | None]:
+def _roles(names: list[str], groups: list[str], by: str | None) -> tuple[str, str | None]:
     """Which predictor goes along the horizontal axis, and which, if any, names the groups."""
-    numeric = list(data.select_dtypes("number"))
-    if by is None:
-        by = next((name for name in data if name not in numeric), None)
-    else:
-        inputs.check_option("by", by, list(data))
-    rest = [name for name in data if name != by]
-    if len(rest) != 1 or rest[0] not in numeric:
+    if names and names == groups:
         raise LinregError(
-            "A fitted curve needs one numeric predictor, and at most one more that names groups "
-            f"(`by`), but this model has {listing(data) or 'none'}. Write powers in a formula, as "
-            "in y ~ x + I(x**2). For one predictor among several, use added_variable."
+            f"A fitted curve needs one numeric predictor, but this model has only the groups of "
+            f'{listing(names)}. lt.predict with interval="confidence" gives the mean of each '
+            "group, and residuals_vs_predictor shows the spread within them."
+        )
+    if by is None:
+        by = next(iter(groups), None)
+    else:
+        inputs.check_option("by", by, names)
+    rest = [name for name in names if name != by]
+    if len(rest) != 1 or rest[0] in groups:
+        raise LinregError(
+            "A fitted curve needs one numeric predictor, and at most one more that names groups, "
+            f"but this model has {listing(names) or 'none'}. If one of two names groups, pass it "
+            "as `by`. Write powers in a formula, as in y ~ x + I(x**2). For one predictor among "
+            "several, use added_variable."
         )
     return rest[0], by

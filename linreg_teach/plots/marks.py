@@ -1,5 +1,6 @@
 """What the statistical plots share: axes, dots, notes, and names for the extreme cases."""
 
+import textwrap
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -76,7 +77,8 @@ def add_legend(ax: Axes, entries: dict[str, Any]) -> None:
 
 
 def add_note(ax: Axes, text: str) -> None:
-    """Small print under the label of the horizontal axis."""
+    """Small print under the label of the horizontal axis, narrow enough for a small panel."""
+    text = "\n".join(textwrap.fill(line, 38, break_on_hyphens=False) for line in text.splitlines())
     place: dict[str, Any] = {"xycoords": ax.xaxis.label, "textcoords": "offset points"}
     ax.annotate(text, (0.5, 0), (0, -3), ha="center", va="top", size="small", **place, **VERBATIM)
 
@@ -99,7 +101,9 @@ def name_cases(ax: Axes, x: Array, y: Array, rows: pd.Index, score: Array, count
 
 
 def short_name(label: object) -> str:
-    """A label on one short line. A date at midnight loses its time."""
+    """A label on one short line. A date at midnight loses its time, and 4.0 its zero."""
+    if isinstance(label, float) and label.is_integer():
+        label = int(label)
     text = " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
     text = " ".join(text.removesuffix(" 00:00:00").split())
     return text if len(text) <= MAX_NAME_LENGTH else f"{text[:14]}…{text[-9:]}"

@@ -319,3 +319,21 @@ def test_a_bad_argument_is_refused_before_anything_is_drawn(call, message):
     with pytest.raises(lt.LinregError, match=message):
         call(lt.ols(MODEL, CRIME))
     assert not plt.get_fignums()
+
+
+def test_numbers_declared_as_groups_get_a_curve_each():
+    birds = PENGUINS.dropna()
+    ax = plots.fit_with_bands(lt.ols("body_mass_g ~ bill_length_mm + C(year)", birds))
+    assert [text.get_text() for text in ax.get_legend().get_texts()][:3] == [
+        f"year = {year}" for year in (2007, 2008, 2009)
+    ]
+    with pytest.raises(lt.LinregError, match="only the groups of `year`"):
+        plots.fit_with_bands(lt.ols("body_mass_g ~ C(year)", birds))
+
+
+def test_a_long_note_does_not_squeeze_the_panel():
+    rows = [f"a rather long label {i}" for i in range(12)]
+    table = pd.DataFrame({"y": np.sin(range(12)), "g": list("aaaabbbbcdef")}, rows)
+    axes = plots.diagnostic_panel(lt.ols("y ~ g", table))
+    axes[0, 0].figure.draw_without_rendering()
+    assert all(ax.get_position().width > 0.3 for ax in axes.flat)

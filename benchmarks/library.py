@@ -1,0 +1,355 @@
+"""Time the library against statsmodels and R in one run, and print a Markdown table.
+
+    python benchmarks/library.py              every job, in about three minutes
+    python benchmarks/library.py fit predict  the jobs whose names contain these words
+    python benchmarks/library.py --list
+
+Both sides of a job start from the raw data, since both cache what they have worked out. They take
+turns, and the best time of each counts. Their answers must agree, or the run stops.
+"""
+
+import argparse
+import shutil
+import subprocess
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from statsmodels.stats.outliers_influence import variance_inflation_factor
+
+import linreg_teach as lt
+
+Call = Callable[[], Any]
+
+
+class Race(NamedTuple):
+    """Two ways to one answer. The peer does only `share` of the work, and its time is scaled."""
+
+    ours: Call
+    peer: Call
+    data_bytes: int
+    share: float = 1.0
+    compare: bool = True
+
+
+class Job(NamedTuple):
+    """A race, built when its turn comes, and the ratio of times that it should reach."""
+
+    name: str
+    peer: str
+    target: float
+    build: Callable[[], Race]
+
+
+class Timed(NamedTuple):
+    """An answer from a peer that keeps its own time."""
+
+    answer: Any
+    seconds: float
+
+
+def sample(n: int, p: int, kind: str = "plain") -> tuple[np.ndarray, np.ndarray]:
+    """A design with a column of ones, and a response."""
+    rng = np.random.default_rng(n + p)
+    X = rng.normal(size=(n, p))
+    if kind == "offset":
+        X += 1000
+    if kind == "collinear":
+        X[:, -1] = X[:, 1] + 1e-6 * X[:, -1]
+    X[:, 0] = 1
+    return X, X @ rng.normal(size=p) + rng.normal(size=n)
+
+
+def table(n: int) -> pd.DataFrame:
+    """Five numeric predictors, a factor and a response."""
+    X, y = sample(n, 6)
+    data = pd.DataFrame(X[:, 1:], columns=list("abcde"))
+    return data.assign(y=y, g=np.random.default_rng(n).choice(list("pqrstu"), n))
+
+
+def summary(fit: lt.Fit) -> Any:
+    return fit.se, fit.p_values, fit.r_squared, fit.sigma
+
+
+def peer_summary(fit: Any) -> Any:
+    return fit.bse, fit.pvalues, fit.rsquared, fit.scale**0.5
+
+
+def on_arrays(ours: Callable[..., Any], peer: Callable[..., Any], *size: Any) -> Race:
+    """Fit from arrays, then make one call on the fit."""
+    X, y = sample(*size)
+    return Race(lambda: ours(lt.ols(X, y)), lambda: peer(sm.OLS(y, X).fit()), X.nbytes)
+
+
+def on_formula(ours: Callable[..., Any], peer: Callable[..., Any], formula: str, n: int) -> Race:
+    """Fit from a formula, then make one call on the fit and the data."""
+    data = table(n)
+    return Race(
+        lambda: ours(lt.ols(formula, data), data),
+        lambda: peer(smf.ols(formula, data).fit(), data),
+        lt.ols(formula, data).X.nbytes,
+    )
+
+
+def from_frame(n: int, p: int) -> Race:
+    X, y = sample(n, p)
+    frame, series = pd.DataFrame(X).add_prefix("x"), pd.Series(y)
+    peer = lambda: peer_summary(sm.OLS(series, frame).fit())
+    return Race(lambda: summary(lt.ols(frame, series)), peer, X.nbytes)
+
+
+def weighted(n: int, p: int) -> Race:
+    X, y = sample(n, p)
+    w = np.linspace(1, 5, n)
+    peer = lambda: peer_summary(sm.WLS(y, X, weights=w).fit())
+    return Race(lambda: summary(lt.ols(X, y, weights=w)), peer, X.nbytes)
+
+
+def nested(n: int, p: int) -> Race:
+    X, y = sample(n, p)
+    ours = lambda: lt.f_test(lt.ols(X[:, :2], y), lt.ols(X, y)).statistic
+    peer = lambda: sm.OLS(y, X).fit().compare_f_test(sm.OLS(y, X[:, :2]).fit())[0]
+    return Race(ours, peer, X.nbytes)
+
+
+def prediction(n: int, p: int) -> Race:
+    """Intervals at n new points, from fits made beforehand."""
+    X, y = sample(n, p)
+    ours, peer, new = lt.ols(X, y), sm.OLS(y, X).fit(), X[::-1].copy()
+    return Race(
+        lambda: lt.predict(ours, new, "prediction")[["lower", "upper"]],
+        lambda: peer.get_prediction(new).conf_int(obs=True),
+        X.nbytes,
+    )
+
+
+R_INFLUENCE = """
+d <- as.data.frame(matrix(readBin("{file}", "double", {n} * {p}), {n}, byrow = TRUE))
+best <- Inf
+for (i in 1:{rounds}) {{
+  fit <- lm(V1 ~ ., d)
+  start <- Sys.time()
+  measures <- influence.measures(fit)
+  best <- min(best, as.numeric(Sys.time() - start, units = "secs"))
+}}
+cat(sprintf("%.15g", c(max(measures$infmat[, "cook.d"]), best)))
+"""
+
+
+def influence_in_r(n: int, p: int) -> Race:
+    """The table alone on both sides, each from a new fit. R's start-up is not counted."""
+    X, y = sample(n, p)
+
+    def ours() -> Timed:
+        fit = lt.ols(X, y)
+        measures, seconds = clock(lambda: lt.influence(fit))
+        return Timed(measures["cooks_distance"].max(), seconds)
+
+    def peer() -> Timed:
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "data")
+            np.column_stack([y, X[:, 1:]]).tofile(file)
+            script = R_INFLUENCE.format(file=file.as_posix(), n=n, p=p, rounds=1 + 100_000 // n)
+            run = subprocess.run(["Rscript", "-"], input=script.encode(), capture_output=True)
+        run.check_returncode()
+        return Timed(*map(float, run.stdout.split()))
+
+    return Race(ours, peer, X.nbytes)
+
+
+def simulation(n: int, p: int, reps: int, against_noise: bool) -> Race:
+    X, _ = sample(n, p)
+    beta, rng = np.ones(p), np.random.default_rng(0)
+    ours = lambda: lt.simulate(X, beta, reps=reps, seed=rng)
+    if against_noise:
+        return Race(ours, lambda: rng.standard_normal((reps, n)), 8 * n * reps, compare=False)
+    loop = lambda: [sm.OLS(X @ beta + rng.standard_normal(n), X).fit().bse for _ in range(1000)]
+    return Race(ours, loop, 8 * n * reps, share=1000 / reps, compare=False)
+
+
+def slopes(fit: Any) -> np.ndarray:
+    return np.eye(len(fit.coef if isinstance(fit, lt.Fit) else fit.params))[1:]
+
+
+def peer_added_variable(fit: Any) -> Any:
+    X, y = fit.model.exog, fit.model.endog
+    return [sm.OLS(v, X[:, :-1]).fit().resid for v in (X[:, -1], y)]
+
+
+def peer_table(fit: Any) -> pd.DataFrame:
+    columns = [fit.params, fit.bse, fit.tvalues, fit.pvalues, *fit.conf_int().T]
+    return pd.DataFrame(np.transpose(columns), fit.model.exog_names)
+
+
+#: Each call on a fit that statsmodels also has: ours, then theirs.
+CALLS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
+    "coef_table": (lt.coef_table, peer_table),
+    "confidence_intervals": (lt.confidence_intervals, lambda f: f.conf_int().T),
+    "sandwich_se HC3": (lt.sandwich_se, lambda f: f.HC3_se),
+    "sandwich_cov HC0": (lambda f: lt.sandwich_cov(f, "HC0"), lambda f: f.cov_HC0),
+    "t_test": (lambda f: lt.t_test(f, 1).statistic, lambda f: f.t_test(slopes(f)[0]).tvalue),
+    "linear_hypothesis": (
+        lambda f: lt.linear_hypothesis(f, slopes(f)).statistic,
+        lambda f: f.f_test(slopes(f)).fvalue,
+    ),
+    "overall_f_test, sums_of_squares": (
+        lambda f: (lt.overall_f_test(f).p_value, lt.sums_of_squares(f)),
+        lambda f: (f.f_pvalue, f.centered_tss, f.ess, f.ssr),
+    ),
+    "log_likelihood, aic, bic": (
+        lambda f: (lt.log_likelihood(f), lt.aic(f) - 2, lt.bic(f) - np.log(f.n)),
+        lambda f: (f.llf, f.aic, f.bic),
+    ),
+    "leverage, standardized, Cook, press": (
+        lambda f: (lt.leverage(f), lt.standardized_residuals(f), lt.cooks_distance(f), lt.press(f)),
+        lambda f: (
+            (i := f.get_influence()).hat_matrix_diag,
+            i.resid_studentized_internal,
+            i.cooks_distance[0],
+            i.ess_press,
+        ),
+    ),
+    "vif": (
+        lt.vif,
+        lambda f: [variance_inflation_factor(f.model.exog, j) for j in range(1, len(f.params))],
+    ),
+    "condition_number": (lambda f: lt.condition_number(f, False), lambda f: f.condition_number),
+    "principal_components": (
+        lambda f: lt.principal_components(f).variances * f.n,
+        lambda f: sm.PCA(f.model.exog[:, 1:]).eigenvals,
+    ),
+    "partial_out": (lambda f: lt.partial_out(f, -1), peer_added_variable),
+}
+#: statsmodels refits n times for these, so they run on few rows.
+REFITTING_CALLS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
+    "influence": (
+        lambda f: lt.influence(f)["dffits"],
+        lambda f: f.get_influence().summary_frame()["dffits"],
+    ),
+    "outlier_test": (
+        lambda f: lt.outlier_test(f)["p_value"].min(),
+        lambda f: f.outlier_test()[:, 1].min(),
+    ),
+}
+
+
+def jobs() -> Iterator[Job]:
+    def against_statsmodels(name: str, build: Callable[..., Race], n: int, *more: Any) -> Job:
+        size = f"{n:,} × {more[0]}" if more else f"{n:,} rows"
+        return Job(f"{name}, {size}", "statsmodels", 2 if n < 1000 else 3, partial(build, n, *more))
+
+    fit = partial(on_arrays, summary, peer_summary)
+    for size in [(100, 4), (10_000, 10), (1_000_000, 20), (20_000, 300)]:
+        yield against_statsmodels("fit", fit, *size)
+    for kind in ("offset", "collinear"):
+        yield against_statsmodels(f"fit, {kind} columns", fit, 200_000, 20, kind)
+    formulas = {"numbers": "y ~ a + b + c + d + e", "a factor": "y ~ a * g + np.exp(b) + I(c**2)"}
+    for n in (100, 100_000, 1_000_000):
+        for name, formula in formulas.items():
+            calls = lambda f, _: (np.sort(f.se), f.p_values.max(), f.r_squared)
+            peer = lambda f, _: (np.sort(f.bse), f.pvalues.max(), f.rsquared)
+            build = partial(on_formula, calls, peer, formula)
+            yield against_statsmodels(f"fit, formula with {name}", build, n)
+    for size in [(100, 4), (100_000, 10)]:
+        yield against_statsmodels("fit, data frame", from_frame, *size)
+        yield against_statsmodels("fit, weights", weighted, *size)
+        yield against_statsmodels("predict alone", prediction, *size)
+        yield against_statsmodels("f_test", nested, *size)
+        for name, pair in CALLS.items():
+            yield against_statsmodels(name, partial(on_arrays, *pair), *size)
+        for name, pair in {
+            "anova": (
+                lambda f, _: lt.anova(f)["sum_sq"],
+                lambda f, _: sm.stats.anova_lm(f)["sum_sq"],
+            ),
+            "predict, formula": (
+                lambda f, new: lt.predict(f, new, "prediction")["upper"],
+                lambda f, new: f.get_prediction(new).conf_int(obs=True)[:, 1],
+            ),
+        }.items():
+            yield against_statsmodels(name, partial(on_formula, *pair, "y ~ g + a + b"), size[0])
+    yield against_statsmodels("predict alone", prediction, 1_000_000, 20)
+    for name, pair in REFITTING_CALLS.items():
+        yield against_statsmodels(name, partial(on_arrays, *pair), 500, 10)
+    for n in (2_000, 100_000, 1_000_000) if shutil.which("Rscript") else ():
+        yield Job(f"influence alone, {n:,} × 10", "R", 2, partial(influence_in_r, n, 10))
+    for n, p, reps in [(50, 4, 100_000), (5, 2, 200_000)]:
+        name = f"simulate {reps:,} fits, {n} × {p}"
+        yield Job(name, "statsmodels loop", 100, partial(simulation, n, p, reps, False))
+        yield Job(name, "drawing the noise", 0.5, partial(simulation, n, p, reps, True))
+
+
+def clock(call: Call) -> Timed:
+    start = time.process_time()
+    answer = call()
+    return answer if isinstance(answer, Timed) else Timed(answer, time.process_time() - start)
+
+
+def flat(answer: Any) -> np.ndarray:
+    parts = map(flat, answer) if isinstance(answer, tuple | list) else [np.ravel(answer)]
+    return np.concatenate(list(parts))
+
+
+def added_memory(call: Call) -> int:
+    """The most memory that the call holds at once, its result included."""
+    tracemalloc.start()
+    call()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def run(job: Job, seconds: float) -> str:
+    """Race for about that long, and at least twice each, and return a row of the table."""
+    race = job.build()
+    best, answers = [np.inf, np.inf], [None, None]
+    end, turns = time.perf_counter() + seconds, 0
+    while turns < 2 or time.perf_counter() < end:
+        for side, call in enumerate([race.ours, race.peer]):
+            turn_ends = time.perf_counter() + seconds / 8
+            while True:
+                answers[side], taken = clock(call)
+                best[side] = min(best[side], taken)
+                if time.perf_counter() > turn_ends:
+                    break
+        turns += 1
+    if race.compare:
+        np.testing.assert_allclose(*map(flat, answers), rtol=1e-5, atol=1e-7, err_msg=job.name)
+    ours, peer = best[0], best[1] / race.share
+    memory = f"{added_memory(race.ours) / race.data_bytes:.2f}" if race.data_bytes > 4e6 else ""
+    ratio = f"{peer / ours:,.{2 if peer < ours else 1}f}"
+    target = f"{job.target:g}" + ("" if peer / ours >= job.target else " (missed)")
+    times = (f"{1e3 * t:,.{3 if t < 1e-3 else 1}f}" for t in (ours, peer))
+    return "| " + " | ".join([job.name, job.peer, *times, ratio, target, memory]) + " |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("words", nargs="*", help="run the jobs whose names contain any of these")
+    parser.add_argument("--list", action="store_true", help="print the names of the jobs")
+    parser.add_argument("--seconds", type=float, default=1.5, help="time to spend on each job")
+    options = parser.parse_args()
+    chosen = [j for j in jobs() if not options.words or any(w in j.name for w in options.words)]
+    if not chosen:
+        parser.error("no job has such a name; see --list")
+    if options.list:
+        print("\n".join(job.name for job in chosen))
+        return
+    print("| Job | Peer | Ours (ms) | Peer (ms) | Ratio | Target | Added memory / data |")
+    print("|---|---|--:|--:|--:|--:|--:|")
+    for job in chosen:
+        print(run(job, options.seconds), flush=True)
+    if not shutil.which("Rscript"):
+        print("\nRscript was not found, so the jobs against R were left out.")
+
+
+if __name__ == "__main__":
+    main()
