@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from linreg_teach import inputs
+from linreg_teach.arguments import require_fit
 from linreg_teach.arithmetic import Array, PerResponse, across, norm
 from linreg_teach.distributions import f_critical
 from linreg_teach.errors import LinregError
@@ -99,7 +100,7 @@ def confidence_band(fit: Fit, new: Any = None, level: float = 0.95) -> Interval:
         new: The points at which to give the band, as for `predict`.
         level: The least chance that the band covers the whole regression surface.
     """
-    _check_fit(fit)
+    require_fit(fit, "A confidence band")
     se = prediction_se(fit, new, "confidence")
     return _scheffe(fit, predicted_mean(fit, new), se, fit.rank, level)
 
@@ -113,13 +114,8 @@ def _estimate_and_se(fit: Fit, R: Array) -> tuple[Array, Array]:
     return fit.coef @ R.T, across(fit.sigma) * norm(R @ fit.qr.T)
 
 
-def _check_fit(fit: Fit) -> None:
-    if not isinstance(fit, Fit):
-        raise LinregError(f"Intervals need a fit made by lt.ols, not {type(fit).__name__}.")
-
-
 def _rows(fit: Fit, which: Any) -> Array:
-    _check_fit(fit)
+    require_fit(fit, "A family of intervals")
     rows = combinations(fit, which)
     if not rows.any(axis=1).all():
         raise LinregError("One of the combinations is all zeros. Remove it.")
