@@ -55,41 +55,41 @@ def _holm(p: Array, m: Any) -> Array:
     return adjusted
 
 
-def bonferroni_intervals(fit: Fit, R: Any, level: float = 0.95) -> Interval:
+def bonferroni_intervals(fit: Fit, L: Any, level: float = 0.95) -> Interval:
     """Intervals for m combinations chosen in advance, each allowed 1/m of the chance to miss.
 
     Args:
         fit: One fit or a batch.
-        R: A combination in each row, the names of coefficients, or a dict for each row.
+        L: A combination in each row, the names of coefficients, or a dict for each row.
         level: The least chance that all the intervals cover.
     """
-    R = _rows(fit, R)
-    each = 1 - (1 - inputs.check_level(level)) / len(R)
-    return t_interval(*_estimate_and_se(fit, R), fit.df_resid, each)
+    L = _rows(fit, L)
+    each = 1 - (1 - inputs.check_level(level)) / len(L)
+    return t_interval(*_estimate_and_se(fit, L), fit.df_resid, each)
 
 
-def scheffe_intervals(fit: Fit, R: Any, within: Any = None, level: float = 0.95) -> Interval:
+def scheffe_intervals(fit: Fit, L: Any, within: Any = None, level: float = 0.95) -> Interval:
     """Intervals a'β̂ ± √(k F) se(a'β̂), which hold for every a in a space of k dimensions.
 
     So the combinations may be chosen after seeing the data, provided that the space was not.
 
     Args:
         fit: One fit or a batch.
-        R: The combinations, as for `bonferroni_intervals`.
+        L: The combinations, as for `bonferroni_intervals`.
         within: Combinations that span the space, in the same form. The names of a factor's
             coefficients give all its contrasts. By default the space holds every a, and k = p.
         level: The chance that the intervals for the whole space all cover.
     """
-    R, k = _rows(fit, R), fit.rank
+    L, k = _rows(fit, L), fit.rank
     if within is not None:
         within = _rows(fit, within)
         k = _dimension(fit, within)
-        if _dimension(fit, np.vstack([within, R])) > k:
+        if _dimension(fit, np.vstack([within, L])) > k:
             raise LinregError(
-                "A row of R is not a combination of the rows of `within`, so the guarantee would "
+                "A row of L is not a combination of the rows of `within`, so the guarantee would "
                 "not cover it. Widen `within`, or leave it out."
             )
-    return _scheffe(fit, *_estimate_and_se(fit, R), k, level)
+    return _scheffe(fit, *_estimate_and_se(fit, L), k, level)
 
 
 def confidence_band(fit: Fit, new: Any = None, level: float = 0.95) -> Interval:
@@ -110,8 +110,8 @@ def _scheffe(fit: Fit, estimate: PerResponse, se: PerResponse, k: int, level: fl
     return Interval(estimate - margin, estimate + margin)
 
 
-def _estimate_and_se(fit: Fit, R: Array) -> tuple[Array, Array]:
-    return fit.coef @ R.T, across(fit.sigma) * norm(R @ fit.qr.T)
+def _estimate_and_se(fit: Fit, L: Array) -> tuple[Array, Array]:
+    return fit.coef @ L.T, across(fit.sigma) * norm(L @ fit.qr.T)
 
 
 def _rows(fit: Fit, which: Any) -> Array:
