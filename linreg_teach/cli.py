@@ -5,7 +5,9 @@ import json
 import os
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
 
@@ -75,6 +77,67 @@ def _practice(args: argparse.Namespace) -> int:
     return 0
 
 
+def _assign(args: argparse.Namespace) -> int:
+    from linreg_teach.course.assign import assign
+    from linreg_teach.course.assignment import Assignment
+    from linreg_teach.course.homework import read_homework
+
+    if args.format == "otter" and not find_spec("otter"):
+        raise LinregError('--format otter needs Otter: pip install "otter-grader>=7,<8"')
+    homework = read_homework(args.homework)
+    homework = replace(homework, private=args.private or homework.private)
+    said = assign(homework, args.roster, args.out, id_column=args.id_column, refresh=args.refresh)
+    print(*said, sep="\n")
+    if args.format == "otter":
+        from linreg_teach.course.gradescope import write_autograder
+
+        print(f"Upload {write_autograder(Assignment.load(args.out))} to Gradescope.")
+    return 0
+
+
+def _grade(args: argparse.Namespace) -> int:
+    from linreg_teach.course.grade import grade
+    from linreg_teach.course.runner import Limits
+
+    limits, sandbox = Limits(args.timeout, args.memory), not args.no_sandbox
+    said = grade(args.folder, args.submissions, args.out, limits, jobs=args.jobs, sandbox=sandbox)
+    print(*said, sep="\n")
+    return 0
+
+
+def _positive(kind: type) -> Callable[[str], float]:
+    def positive(text: str) -> float:
+        if not 0 < (value := kind(text)) < 1e9:
+            raise ValueError(text)
+        return value
+
+    return positive
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def _assign_options(add: Callable[..., object]) -> None:
+    add("homework", type=Path, metavar="HOMEWORK.toml", help="its name and its exercises")
+    add("--roster", type=Path, required=True, metavar="CSV", help="plain, Canvas or Moodle")
+    add("--out", type=Path, required=True, metavar="DIR")
+    add("--private", type=Path, metavar="FOLDER", help="your own exercises")
+    add("--id-column", metavar="NAME", help="the roster's column of ids, if it is not found")
+    add("--format", choices=["otter"], help="also write an autograder for Gradescope")
+    add("--refresh", action="store_true", help="remake every notebook from the edited exercises")
+
+
+def _grade_options(add: Callable[..., object]) -> None:
+    add("folder", type=Path, metavar="DIR", help="what `assign` wrote")
+    add("submissions", type=Path, nargs="+", metavar="SUBMISSIONS", help="folders or zip files")
+    add("--out", type=Path, required=True, metavar="RESULTS")
+    add("--timeout", type=_positive(float), default=30, metavar="SECONDS", help="per cell (30)")
+    add("--memory", type=_positive(int), default=2048, metavar="MB", help="per notebook (2048)")
+    add("--jobs", type=_positive(int), default=_cores(), metavar="N", help="at once (one a core)")
+    add("--no-sandbox", action="store_true", help="run student code with your own rights")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="linreg-teach", description="Exercises and grading for a course on linear regression."
@@ -100,6 +163,9 @@ def _parser() -> argparse.ArgumentParser:
     validate.add_argument("what", nargs="?", help=what)
     validate.add_argument("--students", type=int, default=3, metavar="N", help="default: 3")
     validate.add_argument("--show", action="store_true", help="print each prompt and solution")
+
+    _assign_options(command("assign", _assign, "Write a notebook for each student.").add_argument)
+    _grade_options(command("grade", _grade, "Grade notebooks and merge hand marks.").add_argument)
     return parser
 
 

@@ -16,7 +16,7 @@ Outcome = Literal["right", "mistake", "wrong", "blank", "undecided"]
 
 @dataclass(frozen=True)
 class Verdict:
-    """``mistake`` is a wrong answer that the exercise knows by name. No message gives the answer."""
+    """``mistake`` is a wrong answer that the exercise knows. No message gives the answer."""
 
     outcome: Outcome
     message: str

@@ -31,7 +31,7 @@ def _show(name: str, verdict: Verdict) -> None:
 
 
 def check(exercise_id: str, /, *, strict: bool = False) -> None:
-    """Say which answers to one of the book's exercises are right. ``strict`` raises if any is not."""
+    """Say which answers to one of the book's exercises are right. ``strict`` raises on others."""
     if os.environ.get(GRADING):
         return
     exercise, answers = from_bank(exercise_id), sys._getframe(1).f_globals
