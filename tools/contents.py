@@ -68,6 +68,11 @@ def text(notebook: Json) -> str:
     return "\n\n".join("".join(cell["source"]) for cell in cells)
 
 
+def title(notebook: Json) -> str:
+    """The notebook's first heading."""
+    return text(notebook).split("# ", 1)[1].split("\n", 1)[0]
+
+
 def boxes(notebook: Json) -> list[Box]:
     """The numbered statements and the proofs of a notebook, in order."""
     return [Box(*found) for found in _BOX.findall(text(notebook))]

@@ -41,9 +41,11 @@ def write_page(app: Sphinx, page: str, source: list[str]) -> None:
     root = Path(app.srcdir)
     claims, notebooks = contents.claims(root), contents.notebooks(root)
     parts = [source[0], _totals(claims)]
-    for chapter, group in groupby(claims, lambda claim: claim.page):
-        title = contents.text(notebooks[chapter]).split("# ", 1)[1].split("\n", 1)[0]
-        parts += [f"## {title}", *map(_entry, group)]
+    if app.builder.format != "html":
+        parts.append("In print each check stands beside its claim. The list is on the book's site.")
+    else:
+        for chapter, group in groupby(claims, lambda claim: claim.page):
+            parts += [f"## {contents.title(notebooks[chapter])}", *map(_entry, group)]
     source[0] = "\n\n".join(parts)
 
 

@@ -36,8 +36,10 @@ def _output_cell(outputs: list[Json], options: Json | None = None) -> Json:
 
 def _figure_cell(output: Json) -> Json:
     figure = output["data"][FIGURE_MIME]
+    moves = " [On the book's site this figure has a slider.]{.print-only}"
+    caption = figure["caption"] + moves * ("text/html" in output["data"])
     options = {
-        "figure": {"name": f"fig-{figure['name']}", "caption": figure["caption"]},
+        "figure": {"name": f"fig-{figure['name']}", "caption": caption},
         "image": {"alt": figure["alt"], "width": f"{figure['width']}px"},
     }
     # A slider is HTML, which the site prefers; print takes the still image.

@@ -34,7 +34,14 @@ def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], _
         ]
 
 
+def name_folds(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
+    """MyST-NB labels every folded cell alike, which hides its own words from a screen reader."""
+    if "body" in context:
+        context["body"] = context["body"].replace(' aria-label="Toggle hidden content"', "")
+
+
 def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("doctree-read", unique_ids, priority=100)
     app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("html-page-context", name_folds)
     return {"parallel_read_safe": True}
