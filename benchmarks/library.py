@@ -1,21 +1,30 @@
 """Time the library against statsmodels and R in one run, and print a Markdown table.
 
-    python benchmarks/library.py              every job, in about three minutes
+    python benchmarks/library.py              every job, in about two minutes
     python benchmarks/library.py fit predict  the jobs whose names contain these words
     python benchmarks/library.py --list
 
 Both sides of a job start from the raw data, since both cache what they have worked out. They take
-turns, and the best time of each counts. Their answers must agree, or the run stops.
+turns, and the best processor time of each counts. Their answers must agree, or the run stops.
 """
 
+# ruff: noqa: E402
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads; R inherits it
+
 import argparse
+import io
+import platform
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,6 +37,7 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 import linreg_teach as lt
 
 Call = Callable[[], Any]
+PACKAGES = ("numpy", "scipy", "pandas", "statsmodels")
 
 
 class Race(NamedTuple):
@@ -47,6 +57,7 @@ class Job(NamedTuple):
     peer: str
     target: float
     build: Callable[[], Race]
+    most_memory: float = np.inf
 
 
 class Timed(NamedTuple):
@@ -120,15 +131,17 @@ def nested(n: int, p: int) -> Race:
     return Race(ours, peer, X.nbytes)
 
 
-def prediction(n: int, p: int) -> Race:
+def prediction(ours: Callable[..., Any], peer: Callable[..., Any], n: int, p: int) -> Race:
     """Intervals at n new points, from fits made beforehand."""
     X, y = sample(n, p)
-    ours, peer, new = lt.ols(X, y), sm.OLS(y, X).fit(), X[::-1].copy()
-    return Race(
-        lambda: lt.predict(ours, new, "prediction")[["lower", "upper"]],
-        lambda: peer.get_prediction(new).conf_int(obs=True),
-        X.nbytes,
-    )
+    fit, peer_fit, new = lt.ols(X, y), sm.OLS(y, X).fit(), X[::-1].copy()
+    return Race(lambda: ours(fit, new), lambda: peer(peer_fit, new), X.nbytes)
+
+
+def robust_table(n: int, p: int) -> Race:
+    X, y = sample(n, p)
+    peer = lambda: peer_table(sm.OLS(y, X).fit(cov_type="HC3", use_t=True))
+    return Race(lambda: lt.coef_table(lt.ols(X, y), cov="HC3"), peer, X.nbytes)
 
 
 R_INFLUENCE = """
@@ -228,6 +241,17 @@ CALLS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
     ),
     "partial_out": (lambda f: lt.partial_out(f, -1), peer_added_variable),
 }
+#: Prediction intervals as a data frame on both sides, and as arrays on both sides.
+PREDICTIONS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
+    "predict alone": (
+        lambda f, new: lt.predict(f, new, "prediction")["upper"],
+        lambda f, new: f.get_prediction(new).summary_frame()["obs_ci_upper"],
+    ),
+    "prediction_limits alone": (
+        lt.prediction_limits,
+        lambda f, new: f.get_prediction(new).conf_int(obs=True).T,
+    ),
+}
 #: statsmodels refits n times for these, so they run on few rows.
 REFITTING_CALLS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
     "influence": (
@@ -248,7 +272,8 @@ def jobs() -> Iterator[Job]:
 
     fit = partial(on_arrays, summary, peer_summary)
     for size in [(100, 4), (10_000, 10), (1_000_000, 20), (20_000, 300)]:
-        yield against_statsmodels("fit", fit, *size)
+        job = against_statsmodels("fit", fit, *size)
+        yield job._replace(most_memory=2) if size[0] > 10_000 else job
     for kind in ("offset", "collinear"):
         yield against_statsmodels(f"fit, {kind} columns", fit, 200_000, 20, kind)
     formulas = {"numbers": "y ~ a + b + c + d + e", "a factor": "y ~ a * g + np.exp(b) + I(c**2)"}
@@ -261,7 +286,7 @@ def jobs() -> Iterator[Job]:
     for size in [(100, 4), (100_000, 10)]:
         yield against_statsmodels("fit, data frame", from_frame, *size)
         yield against_statsmodels("fit, weights", weighted, *size)
-        yield against_statsmodels("predict alone", prediction, *size)
+        yield against_statsmodels("coef_table HC3", robust_table, *size)
         yield against_statsmodels("f_test", nested, *size)
         for name, pair in CALLS.items():
             yield against_statsmodels(name, partial(on_arrays, *pair), *size)
@@ -276,7 +301,9 @@ def jobs() -> Iterator[Job]:
             ),
         }.items():
             yield against_statsmodels(name, partial(on_formula, *pair, "y ~ g + a + b"), size[0])
-    yield against_statsmodels("predict alone", prediction, 1_000_000, 20)
+    for size in [(100, 4), (100_000, 10), (1_000_000, 20)]:
+        for name, pair in PREDICTIONS.items():
+            yield against_statsmodels(name, partial(prediction, *pair), *size)
     for name, pair in REFITTING_CALLS.items():
         yield against_statsmodels(name, partial(on_arrays, *pair), 500, 10)
     for n in (2_000, 100_000, 1_000_000) if shutil.which("Rscript") else ():
@@ -322,20 +349,42 @@ def run(job: Job, seconds: float) -> str:
                     break
         turns += 1
     if race.compare:
-        np.testing.assert_allclose(*map(flat, answers), rtol=1e-5, atol=1e-7, err_msg=job.name)
+        found, expected = map(flat, answers)
+        np.testing.assert_allclose(found, expected, rtol=1e-5, atol=1e-7, err_msg=job.name)
     ours, peer = best[0], best[1] / race.share
-    memory = f"{added_memory(race.ours) / race.data_bytes:.2f}" if race.data_bytes > 4e6 else ""
+    memory = ""
+    if race.data_bytes > 4e6:
+        copies = added_memory(race.ours) / race.data_bytes
+        memory = f"{copies:.2f}" + ("" if copies < job.most_memory else " (missed)")
     ratio = f"{peer / ours:,.{2 if peer < ours else 1}f}"
     target = f"{job.target:g}" + ("" if peer / ours >= job.target else " (missed)")
     times = (f"{1e3 * t:,.{3 if t < 1e-3 else 1}f}" for t in (ours, peer))
     return "| " + " | ".join([job.name, job.peer, *times, ratio, target, memory]) + " |"
 
 
+def unopposed() -> Iterator[tuple[str, float]]:
+    """Seconds for what has no peer: the import, and plots drawn to a PNG."""
+    timer = "import time; t = time.process_time(); import {}; print(time.process_time() - t)"
+    for modules in "linreg_teach", "numpy, pandas, scipy.linalg, scipy.special":
+        command = [sys.executable, "-c", timer.format(modules)]
+        yield f"`import {modules}`", min(float(subprocess.check_output(command)) for _ in range(3))
+    fit = lt.ols("y ~ a * g", table(100_000))
+    for plot in lt.plots.residuals_vs_fitted, lt.plots.fit_with_bands, lt.plots.diagnostic_panel:
+        draw = lambda plot=plot: np.ravel(plot(fit))[0].figure.savefig(io.BytesIO())
+        yield f"`plots.{plot.__name__}`, 100,000 cases", min(clock(draw).seconds for _ in range(3))
+
+
+def machine() -> str:
+    packages = ", ".join(f"{name} {version(name)}" for name in PACKAGES)
+    hardware = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    return f"{hardware}; Python {platform.python_version()}, {packages}."
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("words", nargs="*", help="run the jobs whose names contain any of these")
     parser.add_argument("--list", action="store_true", help="print the names of the jobs")
-    parser.add_argument("--seconds", type=float, default=1.5, help="time to spend on each job")
+    parser.add_argument("--seconds", type=float, default=1.0, help="time to spend on each job")
     options = parser.parse_args()
     chosen = [j for j in jobs() if not options.words or any(w in j.name for w in options.words)]
     if not chosen:
@@ -343,10 +392,15 @@ def main() -> None:
     if options.list:
         print("\n".join(job.name for job in chosen))
         return
+    print(machine(), end="\n\n")
     print("| Job | Peer | Ours (ms) | Peer (ms) | Ratio | Target | Added memory / data |")
     print("|---|---|--:|--:|--:|--:|--:|")
     for job in chosen:
         print(run(job, options.seconds), flush=True)
+    if not options.words:
+        print("\n| Job with no peer | Time (ms) |\n|---|--:|")
+        for name, seconds in unopposed():
+            print(f"| {name} | {1e3 * seconds:,.0f} |", flush=True)
     if not shutil.which("Rscript"):
         print("\nRscript was not found, so the jobs against R were left out.")
 

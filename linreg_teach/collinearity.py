@@ -9,6 +9,7 @@ from scipy.linalg import lapack
 from linreg_teach.arithmetic import Array, across, norm, triangle
 from linreg_teach.errors import LinregError, listing
 from linreg_teach.model import Fit, centre, require_fit
+from linreg_teach.tables import table
 
 
 class Components(NamedTuple):
@@ -44,8 +45,7 @@ def vif(fit: Fit) -> pd.Series:
         )
     slopes = _slopes(fit)
     spread = np.array([norm(centre(fit.X[:, j], fit.weights)) for j in slopes])
-    names = fit.names
-    return pd.Series((spread * fit.unit_se[slopes]) ** 2, [names[j] for j in slopes], name="vif")
+    return pd.Series((spread * fit.unit_se[slopes]) ** 2, _names(fit, slopes), name="vif")
 
 
 def condition_indices(fit: Fit, scale: bool = True) -> Array:
@@ -93,12 +93,15 @@ def principal_components(fit: Fit, scale: bool = True) -> Components:
     largest = np.abs(Vt).round(9).argmax(axis=1)  # rounded, so that ties fall the same way
     V = Vt.T * np.sign(Vt[np.arange(len(Vt)), largest])
     scores = Z @ V if weights is None else Z @ V / across(np.sqrt(weights))
-    labels = pd.Index([f"PC{k + 1}" for k in range(len(slopes))])
-    return Components(
-        pd.Series(singular_values**2 / (fit.n - 1), labels, name="variance"),
-        pd.DataFrame(V, np.array(fit.names)[slopes], labels),
-        pd.DataFrame(scores, fit.rows, labels, copy=False),
-    )
+    numbered = lambda A: {f"PC{k + 1}": column for k, column in enumerate(A.T)}
+    loadings = table(numbered(V), _names(fit, slopes))
+    variances = pd.Series(singular_values**2 / (fit.n - 1), loadings.columns, name="variance")
+    return Components(variances, loadings, table(numbered(scores), fit.rows))
+
+
+def _names(fit: Fit, columns: list[int]) -> list[str]:
+    names = fit.names
+    return [names[j] for j in columns]
 
 
 def _slopes(fit: Fit) -> list[int]:

@@ -13,6 +13,7 @@ from linreg_teach.residuals import (
     standardized_residuals,
     studentized_residuals,
 )
+from linreg_teach.tables import table
 
 
 def cooks_distance(fit: Fit) -> Array:
@@ -67,6 +68,6 @@ def influence(fit: Fit) -> pd.DataFrame:
         "covratio": covratio,
         "loo_residual": loo_residuals,
     }
-    values = np.vstack([*(measure(fit) for measure in measures.values()), dfbetas(fit).T])
-    columns = [*measures, *(f"dfbetas_{name}" for name in fit.names)]
-    return pd.DataFrame(values.T, fit.rows, columns, copy=False)
+    columns = {name: measure(fit) for name, measure in measures.items()}
+    columns |= {f"dfbetas_{name}": v for name, v in zip(fit.names, dfbetas(fit).T, strict=True)}
+    return table(columns, fit.rows)

@@ -2,7 +2,7 @@
 
 import re
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations, product
 from math import prod
@@ -77,9 +77,11 @@ def from_formula(
         _choose_contrasts(parsed.terms, factors, intercept),
         factors,
         {part: states[part] for part in parts},
-        {name: read_only(columns[name]) for name in needed},
     )
     X, names, terms = coding.build(values, len(rows))
+    for name in needed:  # keep a private copy of each predictor, unless X is one already
+        in_X = (name,) in parsed.terms and name not in factors and name in names
+        coding.data[name] = read_only(X[:, names.index(name)] if in_X else columns[name].copy())
     constant, dropped = 0 if intercept else None, tuple(table.index[~kept])
     response = label(parsed.response)
     return Design(X, names, terms, constant, coding, response, weights, rows, dropped), y
@@ -141,7 +143,7 @@ class Formula:
     terms: tuple[Term, ...]
     factors: dict[str, Factor]
     states: dict[str, dict[str, Any]]
-    data: dict[str, Any]
+    data: dict[str, Any] = field(default_factory=dict)
 
     def predictors(self, X: Array) -> dict[str, Any]:
         """The columns of the data that the right side of the formula reads."""

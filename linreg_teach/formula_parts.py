@@ -34,7 +34,7 @@ FUNCTIONS = (
 
 
 def read_column(column: pd.Series) -> Any:
-    """Copy a column as floats, so that integers cannot overflow, or else as a categorical."""
+    """Read a column as floats, so that integers cannot overflow, or else as a categorical."""
     kind = column.dtype.kind
     holds = pd.api.types.infer_dtype(column) if kind == "O" else None
     if kind == "b" or holds not in (None, *NUMERIC_OBJECTS, *inputs.DATES):
@@ -42,7 +42,7 @@ def read_column(column: pd.Series) -> Any:
             return categorical(column)
         except TypeError:
             raise LinregError(f"`{column.name}` holds neither numbers nor names.") from None
-    return inputs.numbers(column, str(column.name)).copy()
+    return inputs.numbers(column, str(column.name)).view()
 
 
 def _substitute(expression: str, columns: Mapping[str, Any] | pd.Index) -> tuple[str, list[str]]:

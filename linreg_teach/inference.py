@@ -11,6 +11,7 @@ from linreg_teach.distributions import chi2_critical, t_critical, t_p_value
 from linreg_teach.errors import LinregError
 from linreg_teach.model import Fit, require_single
 from linreg_teach.sandwich import KINDS, sandwich_se
+from linreg_teach.tables import table
 
 
 class Interval(NamedTuple):
@@ -110,9 +111,8 @@ def coef_table(fit: Fit, level: float = 0.95, cov: str = "classical") -> pd.Data
     se = _standard_errors(fit, cov)
     t = fit.t if cov == "classical" or fit.sigma == 0 else fit.coef / np.where(se, se, np.nan)
     lower, upper = t_interval(fit.coef, se, fit.df_resid, level)
-    values = np.array([fit.coef, se, t, t_p_value(t, fit.df_resid), lower, upper])
-    columns = ["estimate", "se", "t", "p_value", "lower", "upper"]
-    return pd.DataFrame(values.T, fit.names, columns, copy=False)
+    test = {"estimate": fit.coef, "se": se, "t": t, "p_value": t_p_value(t, fit.df_resid)}
+    return table(test | {"lower": lower, "upper": upper}, fit.names)
 
 
 def _standard_errors(fit: Fit, cov: str) -> np.ndarray:

@@ -10,6 +10,7 @@ from linreg_teach.arithmetic import Array, across, norm
 from linreg_teach.errors import LinregError, listing, which_rows
 from linreg_teach.inference import Interval, t_interval
 from linreg_teach.model import Fit, require_single
+from linreg_teach.tables import table
 
 INTERVALS = ("confidence", "prediction")
 
@@ -50,17 +51,17 @@ def predict(
     require_single(fit, "A table of predictions")
     inputs.check_option("interval", interval, (None, *INTERVALS))
     inputs.check_level(level)
-    points = _points(fit, new)
+    points = _points(fit, new, with_se=interval is not None)
     columns = {"fit": points.mean}
     if interval is not None:
         se = _se(fit, points, interval, _weights(fit, new, weights, points.rows))
         columns |= t_interval(points.mean, se, fit.df_resid, level)._asdict()
-    return pd.DataFrame(columns, points.rows, copy=False)
+    return table(columns, points.rows)
 
 
 def predicted_mean(fit: Fit, new: Any = None) -> Array:
     """The prediction x'β̂ at each point, for one fit or a batch."""
-    return _points(fit, new).mean
+    return _points(fit, new, with_se=False).mean
 
 
 def prediction_se(
@@ -88,7 +89,7 @@ def _se(fit: Fit, points: _Points, interval: str, weights: Any) -> Array:
     inputs.check_option("interval", interval, INTERVALS)
     if interval == "confidence":
         return across(fit.sigma) * points.unit_se
-    return across(fit.sigma) * np.sqrt(1 / weights + points.unit_se**2)
+    return across(fit.sigma) * np.sqrt(points.unit_se**2 + 1 / weights)
 
 
 def _weights(fit: Fit, new: Any, weights: Any, rows: pd.Index) -> Any:
@@ -101,7 +102,7 @@ def _weights(fit: Fit, new: Any, weights: Any, rows: pd.Index) -> Any:
     return inputs.positive(weights, "weights")
 
 
-def _points(fit: Fit, new: Any) -> _Points:
+def _points(fit: Fit, new: Any, with_se: bool = True) -> _Points:
     X, rows = (fit.design.X, fit.rows) if new is None else fit.design.coding.encode(new)
     mean, unit_se = np.empty((*fit.y.shape[:-1], len(X))), np.empty(len(X))
     for block in fit.qr.row_blocks(len(X)):
@@ -113,5 +114,6 @@ def _points(fit: Fit, new: Any) -> _Points:
                 "and the new values break that relation."
             )
         mean[..., block] = across(fit.solution.origin) + fit.solution.coef @ Z.T
-        unit_se[block] = norm(fit.qr.orthonormal(Z))
+        if with_se:
+            unit_se[block] = norm(fit.qr.orthonormal(Z))
     return _Points(rows, mean, unit_se)

@@ -12,6 +12,7 @@ from linreg_teach.distributions import t_p_value
 from linreg_teach.errors import LinregError
 from linreg_teach.model import Fit, require_fit, require_single
 from linreg_teach.solver import leverages
+from linreg_teach.tables import table
 
 
 def leverage(fit: Fit) -> Array:
@@ -93,5 +94,5 @@ def outlier_test(fit: Fit) -> pd.DataFrame:
     t = studentized_residuals(fit)
     p = t_p_value(t, fit.df_resid - 1)
     bonferroni = np.minimum(p * np.count_nonzero(~np.isnan(t)), 1)
-    table = pd.DataFrame({"studentized": t, "p_value": p, "bonferroni": bonferroni}, fit.rows)
-    return table.iloc[np.argsort(-np.abs(t), kind="stable")]
+    tests = table({"studentized": t, "p_value": p, "bonferroni": bonferroni}, fit.rows)
+    return tests.iloc[np.argsort(-np.abs(t), kind="stable")]

@@ -273,7 +273,8 @@ def test_nesting_is_about_spans_not_names(six):
 def test_inputs_are_neither_changed_nor_kept(six):
     X, response, w = np.asfortranarray(np.c_[x**0, x]), y.copy(), z.copy()
     six = six.astype(float)
-    fits = [lt.ols(X, response, weights=w), lt.ols("y ~ x", six, weights="z")]
+    fits = [lt.ols(X, response, weights=w)]
+    fits += [lt.ols(formula, six, weights="z") for formula in ("y ~ x", "y ~ I(x)")]
     assert_array_equal([X[:, 1], response, w], [x, y, z])
     X[:], response[:], w[:], six.iloc[:, :] = 7, 7, 7, 7
     expected = lt.ols(x, y, weights=z)
@@ -335,3 +336,12 @@ def test_integers_that_floats_would_blur_are_refused():
         with pytest.raises(lt.LinregError, match="Subtract the smallest"):
             lt.ols(*arguments)
     assert_allclose(lt.ols(17 * 10**17 + 6 * 10**10 * np.arange(6), y).t[1], lt.ols(x, y).t[1])
+
+
+def test_changing_a_table_changes_no_other():
+    fit = lt.ols(x, y)
+    for make in lt.coef_table, lt.predict, lt.influence:
+        first, saved = make(fit), make(fit).copy(deep=True)
+        first.iloc[:, :] = 0.0
+        first.index.name = first.columns.name = "changed"
+        pd.testing.assert_frame_equal(make(fit), saved)

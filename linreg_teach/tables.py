@@ -1,0 +1,23 @@
+"""Put results in a data frame."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linreg_teach.arithmetic import Array
+
+
+def table(columns: Mapping[str, Array], rows: Any) -> pd.DataFrame:
+    """A frame of its own copy of these columns. `rows` is an index or a list of names."""
+    index = rows if isinstance(rows, pd.Index) else _index(tuple(rows))
+    values = np.array(list(columns.values())).T
+    return pd.DataFrame(values, index.view(), _index(tuple(columns)).view(), copy=False)
+
+
+@lru_cache(maxsize=64)
+def _index(names: tuple[str, ...]) -> pd.Index:
+    """Making an index of text takes pandas as long as a small fit, so it is remembered."""
+    return pd.Index(names)
