@@ -8,12 +8,11 @@ import pandas as pd
 from scipy.linalg import issymmetric, lapack
 
 from linreg_teach import inputs
-from linreg_teach.arguments import require_fit
 from linreg_teach.arithmetic import EPS, Array, PerResponse, across, norm, read_only
 from linreg_teach.errors import LinregError, which_rows
 from linreg_teach.factorisation import BLOCK_SIZE, Factorisation
 from linreg_teach.inference import Interval, t_interval
-from linreg_teach.model import Fit
+from linreg_teach.model import Fit, require_fit
 from linreg_teach.solver import solve
 
 

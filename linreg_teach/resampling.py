@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 
 from linreg_teach import inputs
-from linreg_teach.arguments import generator, require_fit
 from linreg_teach.arithmetic import Array, across, divide, norm, read_only
 from linreg_teach.errors import LinregError
 from linreg_teach.inference import Interval
-from linreg_teach.model import Fit, centre
+from linreg_teach.model import Fit, centre, require_fit
 from linreg_teach.residuals import leverage
 from linreg_teach.simulation import MAX_KEPT
 
@@ -77,7 +76,10 @@ def bootstrap(fit: Fit, kind: str = "pairs", reps: int = 1999, *, seed: Any = No
         raise LinregError(f"`reps` must be a whole number from 2 up, not {reps!r}.")
     if int(reps) * fit.coef.size > MAX_KEPT:
         raise LinregError(f"That would keep more than {MAX_KEPT:,} numbers. Use fewer resamples.")
-    rng = generator(seed)
+    try:
+        rng = np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise LinregError(f"`seed` must be a whole number from 0 up, not {seed!r}.") from None
     coef = np.empty((*np.shape(fit.sigma), reps, fit.rank))  # σ̂ refuses n = p
     size = max(BLOCK_SIZE // (fit.n * fit.rank), 1)
     done = redrawn = 0

@@ -11,10 +11,9 @@ import numpy as np
 from scipy import special
 
 from linreg_teach import inputs
-from linreg_teach.arguments import require_fit
 from linreg_teach.arithmetic import Array, PerResponse, divide, norm
 from linreg_teach.errors import LinregError
-from linreg_teach.model import Fit
+from linreg_teach.model import Fit, require_fit
 
 EXACT_BELOW = 100  # cases, as in R
 ALTERNATIVES = ("positive", "negative", "two-sided")

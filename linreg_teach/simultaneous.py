@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from linreg_teach import inputs
-from linreg_teach.arguments import require_fit
 from linreg_teach.arithmetic import Array, PerResponse, across, norm
 from linreg_teach.distributions import f_critical
 from linreg_teach.errors import LinregError
 from linreg_teach.inference import Interval, combinations, t_interval
-from linreg_teach.model import Fit
+from linreg_teach.model import Fit, require_fit
 from linreg_teach.prediction import predicted_mean, prediction_se
 
 

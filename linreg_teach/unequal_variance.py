@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from linreg_teach.arguments import require_fit
 from linreg_teach.arithmetic import PerResponse, across, divide, norm
 from linreg_teach.design import from_arrays
 from linreg_teach.errors import LinregError
 from linreg_teach.factorisation import Factorisation
 from linreg_teach.inputs import per_row, row_labels
-from linreg_teach.model import Fit, centre
+from linreg_teach.model import Fit, centre, require_fit
 from linreg_teach.solver import solve
 
 
