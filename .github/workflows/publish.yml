@@ -28,8 +28,6 @@ jobs:
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Test and build
         run: bash .ci/run
-      - name: Add the PDF to the site
-        run: cp _build/*.pdf _build/html/
       - uses: actions/upload-pages-artifact@v3
         with:
           path: _build/html

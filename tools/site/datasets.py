@@ -14,7 +14,7 @@ class Datasets(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         self.env.note_dependency(datasets.__file__.replace("__init__.py", "catalogue.toml"))
         entries = [datasets.describe(name) for name in datasets.names()]
-        overview = [
+        overview: list[list[str | nodes.Node]] = [
             [_link(about.name), f"{len(datasets.load(about.name)):,}", about.teaches]
             for about in entries
         ]
@@ -27,7 +27,7 @@ class Datasets(SphinxDirective):
         section += nodes.title(
             "", "", nodes.literal(text=about.name), nodes.Text(f": {about.title}")
         )
-        columns = [
+        columns: list[list[str | nodes.Node]] = [
             [nodes.literal(text=name), f"{meaning} ({unit})" if unit else meaning]
             for name, meaning, unit in about.columns
         ]

@@ -75,7 +75,7 @@ def self_installing(notebook: Json, url: str) -> Json:
     """The notebook with a first cell that installs the library, if there is an address for it."""
     if url:
         install = {"cell_type": "code", "id": "install", "source": INSTALL.format(url=url)}
-        blank = {"execution_count": None, "metadata": {}, "outputs": []}
+        blank: Json = {"execution_count": None, "metadata": {}, "outputs": []}
         notebook["cells"].insert(0, install | blank)
     return notebook
 

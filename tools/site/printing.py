@@ -1,6 +1,7 @@
 """The printed book: its parts, its boxes, and the solutions at the back. See ``print.sty``."""
 
 import re
+import shutil
 from pathlib import Path
 
 from docutils import nodes
@@ -13,6 +14,9 @@ from tools import contents
 from tools.contents import Json
 from tools.site.exercises import chapter_of
 from tools.site.portable import reference_names
+from tools.site.repository import link_row
+
+PDF = "linear-regression-checked.pdf"
 
 
 def configure(app: Sphinx, config: Config) -> None:
@@ -54,7 +58,7 @@ def arrange_parts(app: Sphinx, doctree: nodes.document) -> None:
     """Keep of the front page only its lists of chapters, and start a part before each."""
     if app.builder.format != "latex" or app.env.docname != app.config.root_doc:
         return
-    section = doctree.next_node(nodes.section)
+    section = next(doctree.findall(nodes.section))
     lists = list(doctree.findall(addnodes.toctree))
     del section[1:]
     for chapters in lists:
@@ -109,9 +113,19 @@ def set_for_print(app: Sphinx, doctree: nodes.document, page: str) -> None:
             node["width"] = f"{min(int(node['width'][:-2]) / 7, 100):.0f}%"
 
 
+def offer_pdf(app: Sphinx, doctree: nodes.document, page: str) -> None:
+    """If `make pdf` has made the PDF, the site gets a copy and its front page a link."""
+    pdf = Path(app.outdir).parent / PDF
+    if app.builder.format == "html" and page == app.config.root_doc and pdf.exists():
+        shutil.copy(pdf, app.outdir)
+        section = next(doctree.findall(nodes.section))
+        section += link_row({"The whole book as a PDF": f"../{PDF}"})
+
+
 def setup(app: Sphinx) -> Json:
     app.connect("config-inited", configure)
     app.connect("source-read", append_solutions, priority=600)
     app.connect("doctree-read", arrange_parts, priority=300)
     app.connect("doctree-resolved", set_for_print, priority=900)
+    app.connect("doctree-resolved", offer_pdf)
     return {"parallel_read_safe": True}

@@ -14,7 +14,8 @@ class IndexTerms(SphinxTransform):
     default_priority = 800  # before Sphinx collects the entries
 
     def apply(self, **_: Any) -> None:
-        if not str(self.env.doc2path(self.env.docname)).endswith(".ipynb"):
+        page = self.env.docname
+        if page == self.config.root_doc or not str(self.env.doc2path(page)).endswith(".ipynb"):
             return
         for node in list(self.document.findall(nodes.Element)):
             if node.get("realtype") in ("theorem", "lemma", "proposition", "corollary"):
@@ -24,7 +25,7 @@ class IndexTerms(SphinxTransform):
                 node.parent.insert(node.parent.index(node), nodes.target(ids=[anchor]))
             else:
                 continue
-            term = term.removeprefix("The ").removeprefix("A ").replace(";", ",")
+            term = term.removeprefix("The ").removeprefix("A ").replace(";", ",").rstrip(".")
             if term:
                 entry = ("single", term[0].upper() + term[1:], anchor, "", None)
                 node.parent.insert(node.parent.index(node), addnodes.index(entries=[entry]))
