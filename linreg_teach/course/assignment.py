@@ -41,11 +41,11 @@ class Copy:
     @classmethod
     def load(cls, path: Path) -> "Copy":
         record = storage.load(path)
-        questions = [
+        record["questions"] = [
             Question(**q | {"parts": [Part(**part) for part in q["parts"]]})
             for q in record["questions"]
         ]
-        return cls(**record | {"questions": questions})
+        return cls(**record)
 
 
 @dataclass(frozen=True)
@@ -81,8 +81,8 @@ class Assignment:
         if not manifest(folder).is_file():
             raise LinregError(f"{folder} is not a folder that `linreg-teach assign` wrote.")
         record = storage.load(manifest(folder))
-        students = {key: Student(**entry) for key, entry in record["students"].items()}
-        return cls(folder, **record | {"students": students})
+        record["students"] = {key: Student(**entry) for key, entry in record["students"].items()}
+        return cls(folder, **record)
 
 
 def manifest(folder: Path) -> Path:

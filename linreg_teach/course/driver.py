@@ -57,7 +57,7 @@ def serve(folder: Path, started: int) -> NoReturn:
     config.InteractiveShell.xmode = "Minimal"
     config.InteractiveShell.ast_node_interactivity = "none"
     config.IPKernelApp.outstream_class = None
-    app = IPKernelApp.instance(config=config, connection_file=str(folder / "kernel.json"))
+    app: Any = IPKernelApp.instance(config=config, connection_file=str(folder / "kernel.json"))
     app.initialize([])
     scope = app.shell.user_ns
 

@@ -48,14 +48,16 @@ def check(exercise_id: str, /, *, strict: bool = False) -> None:
 
 
 def _form_fault(value: Any, form: Any) -> Verdict | None:
-    answer = None if callable(value) and form == "function" else capture(value, str(form), [])
-    if form == "function":
-        fault = unusable(answer) or Verdict("wrong", "This should be a function.")
-        return None if callable(value) else fault
+    if form == "function" and callable(value):
+        return None
+    answer = capture(value, str(form), [])
     if fault := unusable(answer):
         return fault
+    if form == "function":
+        return Verdict("wrong", "This should be a function.")
     if form == "expression":
-        return None if "expression" in answer else Verdict("wrong", "Give a SymPy expression.")
+        is_expression = isinstance(answer, dict) and "expression" in answer
+        return None if is_expression else Verdict("wrong", "Give a SymPy expression.")
     return None if form == "choice" else shape_fault(answer, None if form == "array" else form)
 
 
