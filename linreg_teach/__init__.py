@@ -79,7 +79,9 @@ from linreg_teach.residuals import (
     studentized_residuals,
 )
 from linreg_teach.sandwich import sandwich_cov, sandwich_se
+from linreg_teach.selection import all_subsets
 from linreg_teach.serial import DurbinWatson, durbin_watson
+from linreg_teach.shrinkage import Ridge, ridge
 from linreg_teach.simulation import Estimates, simulate
 from linreg_teach.simultaneous import (
     adjust_p_values,
@@ -103,11 +105,13 @@ __all__ = [
     "LinregError",
     "Region",
     "Remainders",
+    "Ridge",
     "SumsOfSquares",
     "TTest",
     "adjust_p_values",
     "adjusted_anova",
     "aic",
+    "all_subsets",
     "anova",
     "bic",
     "bonferroni_intervals",
@@ -156,6 +160,7 @@ __all__ = [
     "qr_householder",
     "refit",
     "residual_matrix",
+    "ridge",
     "sample_size",
     "sandwich_cov",
     "sandwich_se",

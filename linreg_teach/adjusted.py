@@ -26,7 +26,7 @@ def adjusted_anova(fit: Fit) -> pd.DataFrame:
             "The constant is hidden among this model's terms, and would be tested with them. "
             "Fit the same model with an intercept."
         )
-    terms = _terms(fit)
+    terms = term_columns(fit)
     if fit.dropped_columns:
         gains = [_gain_by_refitting(fit, *columns) for columns in terms.values()]
     else:
@@ -41,7 +41,7 @@ def adjusted_anova(fit: Fit) -> pd.DataFrame:
     return pd.DataFrame(table | {"p_value": f_p_value(f, df, fit.df_resid)}, [*terms, "Residuals"])
 
 
-def _terms(fit: Fit) -> dict[str, tuple[list[int], list[int]]]:
+def term_columns(fit: Fit) -> dict[str, tuple[list[int], list[int]]]:
     """For each term, its own columns and those of the interactions that contain it."""
     columns: dict[str, list[int]] = {}
     for j, term in enumerate(fit.design.terms):
