@@ -87,13 +87,14 @@ def judge_run(copy: Copy, steps: list[Step], results: list[Result]) -> Attempt:
                 verdicts[label]["outcome"] == "blank" and verdict.outcome == "right"
             ):
                 verdicts[label] = vars(verdict) | {"answer": _brief(parts[label], result.answer)}
-        elif result.error:
+        elif result.error and not step.late:
             where = f"Cell {step.cell}" if step.cell else "The given code"
             errors.setdefault(step.exercise, []).append(f"{where}: {result.error}")
     lost = {label.partition("/")[0] for label, v in verdicts.items() if v["outcome"] != "right"}
     troubles = {
         result.trouble
         for step, result in zip(steps, results, strict=True)
-        if result.trouble == DIED or step.exercise in lost or (lost and not step.exercise)
+        if not step.late
+        and (result.trouble == DIED or step.exercise in lost or (lost and not step.exercise))
     }
     return Attempt(verdicts, errors, sorted(troubles - {""}))

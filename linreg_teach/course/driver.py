@@ -57,6 +57,7 @@ def serve(folder: Path, started: int) -> NoReturn:
     config.InteractiveShell.xmode = "Minimal"
     config.InteractiveShell.ast_node_interactivity = "none"
     config.IPKernelApp.outstream_class = None
+    config.IPKernelApp.parent_handle = os.getppid()
     app: Any = IPKernelApp.instance(config=config, connection_file=str(folder / "kernel.json"))
     app.initialize([])
     scope = app.shell.user_ns
@@ -81,6 +82,7 @@ def serve(folder: Path, started: int) -> NoReturn:
     silence()
     os.close(started)
     gc.freeze()
+    gc.set_threshold(50_000)  # the notebook's own imports are still to come
     gc.enable()
     app.start()
     os._exit(0)
@@ -130,7 +132,7 @@ async def conduct(job: dict, folder: Path, kernel: int, started: int, report: Te
     for step in job["steps"]:
         line: dict[str, Any] = {}
         cell.source = source(step)
-        timer = asyncio.get_running_loop().call_later(job["timeout"], interrupt)
+        timer = asyncio.get_running_loop().call_later(step["seconds"], interrupt)
         await client.async_execute_cell(cell, 0, store_history=False)
         timer.cancel()
         if step["part"] and not line:

@@ -14,8 +14,8 @@ BANK = Path(__file__).resolve().with_name("bank")
 CHAPTERS = """
     model mle projection gram-schmidt r-squared partitioned
     gauss-markov cochran intervals-tests f-tests
-    residuals residual-plots leverage cook collinearity prediction
-    factors gls power selection case-study
+    residuals leave-one-out residual-plots leverage cook collinearity prediction
+    factors weighted sandwich power model-choice case-study
 """.split()  # noqa: SIM905
 
 KINDS = {

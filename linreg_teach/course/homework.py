@@ -49,7 +49,9 @@ def _checked(fields: dict, folder: Path) -> Homework:
     title, private = fields.get("title", name), fields.get("private", "")
     if not isinstance(title, str) or not isinstance(private, str):
         raise ValueError("`title` and `private` must be text in quotation marks")
-    return Homework(name, title, chosen, folder / Path(private).expanduser() if private else None)
+    return Homework(
+        name, title or name, chosen, folder / Path(private).expanduser() if private else None
+    )
 
 
 def read_homework(path: Path) -> Homework:

@@ -6,7 +6,7 @@ answers are collected before the next begins.
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from linreg_teach.course.assignment import Copy, Question
 from linreg_teach.course.notebooks import PLACEHOLDER, TAG
@@ -16,7 +16,10 @@ from linreg_teach.course.submissions import Source
 
 @dataclass(frozen=True)
 class Step:
-    """Code to run, or with ``part`` an answer to collect. ``cell`` counts from 1; ours are 0."""
+    """Code to run, or with ``part`` an answer to collect. ``cell`` counts from 1; ours are 0.
+
+    A ``late`` step is a second try, which can only turn a blank into a right answer.
+    """
 
     exercise: str
     code: str = ""
@@ -25,6 +28,7 @@ class Step:
     part: str = ""
     kind: str = ""
     probes: list[str] = field(default_factory=list)
+    given: bool = False
     late: bool = False
 
 
@@ -83,14 +87,22 @@ def _own_code(exercise: str, cells: list[Source], ours: list[Source]) -> list[St
     return starter + steps
 
 
-def _collect(question: Question, part: Part, late: bool = False) -> Step:
-    return Step(question.id, part=part.name, kind=part.kind, probes=part.probes, late=late)
+def _collect(question: Question, part: Part) -> Step:
+    return Step(question.id, part=part.name, kind=part.kind, probes=part.probes)
 
 
-def _answered_elsewhere(question: Question, part: Part, cells: list[Source]) -> bool:
-    binds = re.compile(rf"^(def +{part.name}\b|{part.name} *=)", re.M)
+def _given(question: Question) -> Step:
+    names = [part.name for part in question.parts if part.kind != "written"]
+    return Step(question.id, f"import numpy as np\n{question.given}", forget=names, given=True)
+
+
+def _second_chance(question: Question, parts: list[Part], cells: list[Source]) -> list[Step]:
+    """Try cells that were added under another exercise, and that bind one of these answers."""
+    binds = lambda part, cell: re.search(rf"^(def +{part.name}\b|{part.name} *=)", cell.text, re.M)
     added = [c for c in cells if c.kind == "code" and not c.role and c.exercise != question.id]
-    return any(binds.search(cell.text) for cell in added)
+    code = [Step(question.id, c.text) for c in added if any(binds(part, c) for part in parts)]
+    found = [_collect(question, part) for part in parts if any(binds(part, c) for c in added)]
+    return [replace(step, late=True) for step in [_given(question), *code, *found] if found]
 
 
 def steps_for(copy: Copy, cells: list[Source]) -> list[Step]:
@@ -100,15 +112,9 @@ def steps_for(copy: Copy, cells: list[Source]) -> list[Step]:
     steps, late = [Step("", "import numpy as np"), *_own_code("", cells, ours)], []
     for question in copy.questions:
         checked = [part for part in question.parts if part.kind != "written"]
-        given = f"import numpy as np\n{question.given}"
-        steps.append(Step(question.id, given, forget=[part.name for part in checked]))
-        steps += _own_code(question.id, cells, ours)
+        steps += [_given(question), *_own_code(question.id, cells, ours)]
         steps += [_collect(question, part) for part in checked]
-        late += [
-            _collect(question, part, late=True)
-            for part in checked
-            if names[part.name] == 1 and _answered_elsewhere(question, part, cells)
-        ]
+        late += _second_chance(question, [p for p in checked if names[p.name] == 1], cells)
     return steps + late
 
 

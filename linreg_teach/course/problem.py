@@ -148,6 +148,8 @@ def draw(exercise: Exercise, seed: int) -> Problem:
         try:
             problem = solve(exercise, _generate(exercise, rng), int(rng.integers(2**63)))
             for part in problem.checked:
+                if part.kind == "example" and judge(part, part.expected).outcome != "right":
+                    raise Unsuitable(f"{exercise.id}: the solution's `{part.name}` is rejected")
                 if part.kind != "expression":  # the same for everyone, and slow
                     require_distinct_mistakes(exercise, part)
             return problem

@@ -21,6 +21,7 @@ from linreg_teach.course.sandbox import DISK_BYTES, Place
 from linreg_teach.errors import LinregError
 
 START_SECONDS = 120
+GIVEN_SECONDS = 60
 #: How long an interrupted cell has to stop before its kernel is killed.
 GRACE_SECONDS = 3
 MAX_RESTARTS = 10
@@ -39,6 +40,10 @@ class Limits:
 
     timeout: float = 30
     memory: int = 2048
+
+    def seconds(self, step: Step) -> float:
+        """A short timeout must not cut off the imports of an exercise's own given code."""
+        return max(self.timeout, GIVEN_SECONDS) if step.given else self.timeout
 
 
 class Result(NamedTuple):
@@ -107,8 +112,9 @@ def _too_long(limits: Limits) -> str:
 
 @contextlib.contextmanager
 def _driver(steps: list[Step], place: Place, limits: Limits, cancel: Event) -> Iterator[_Report]:
-    job = {"steps": [asdict(step) for step in steps], "timeout": limits.timeout}
-    job |= {"memory": limits.memory * 2**20, "disk": DISK_BYTES, "threads": place.threads}
+    timed = [asdict(step) | {"seconds": limits.seconds(step)} for step in steps]
+    memory = limits.memory * 2**20
+    job = {"steps": timed, "memory": memory, "disk": DISK_BYTES, "threads": place.threads}
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
         tempfile.TemporaryFile() as stdin,
@@ -164,8 +170,8 @@ def run_steps(steps: list[Step], place: Place, limits: Limits, cancel: Event) ->
     """One result for each step. After a fatal step, a new kernel catches up and carries on."""
     results: list[Result] = []
     skipped: set[int] = set()
-    patience = limits.timeout + GRACE_SECONDS
-    end = time.monotonic() + 60 + 3 * patience * len({step.exercise for step in steps})
+    slow_cells = 3 * len({step.exercise for step in steps})
+    end = time.monotonic() + GIVEN_SECONDS + slow_cells * (limits.timeout + GRACE_SECONDS)
     for _ in range(MAX_RESTARTS + 1):
         if len(results) == len(steps) or time.monotonic() > end:
             break
@@ -173,7 +179,7 @@ def run_steps(steps: list[Step], place: Place, limits: Limits, cancel: Event) ->
         todo = [i for i in range(len(steps)) if i >= done or not (i in skipped or steps[i].part)]
         with _driver([steps[i] for i in todo], place, limits, cancel) as report:
             for index in todo:
-                stopped = False
+                stopped, patience = False, limits.seconds(steps[index]) + GRACE_SECONDS
                 try:
                     result = _result(report.line(min(end, time.monotonic() + patience)), limits)
                 except Stopped as stop:

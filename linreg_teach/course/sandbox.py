@@ -18,6 +18,7 @@ DISK_BYTES = 256_000_000
 MAX_THREADS = 256
 
 _INSIDE = Path("/opt/grader") / PACKAGE.name
+_BUILD = PACKAGE.parent / "_build"  # in a checkout, the built book with its solutions
 _SYSTEM = """
     /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/local/lib /bin /lib /lib64
     /etc/ld.so.cache /etc/alternatives /etc/fonts /etc/localtime /etc/matplotlibrc
@@ -99,7 +100,7 @@ def _mounts(hidden: Iterable[Path]) -> list[str]:
         for pattern in ("", "*-packages/", "python*/*-packages/")
         for bank in real.glob(pattern + BANK.relative_to(PACKAGE.parent).as_posix())
     ]
-    secrets = {path.resolve() for path in [BANK, *banks, *hidden] if path.exists()}
+    secrets = {path.resolve() for path in [BANK, *banks, _BUILD, *hidden] if path.exists()}
     arguments = [
         word for place, real in views.items() for word in ("--ro-bind", str(real), str(place))
     ]

@@ -8,7 +8,7 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from linreg_teach.course import storage
 from linreg_teach.errors import LinregError
@@ -61,12 +61,10 @@ def read_sheet(
     data = storage.read(path, most, what)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise LinregError(f"{path} is a workbook. Save it as CSV.")
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9).best()
-    if text is None:
-        raise LinregError(f"Cannot read {path} as text. Save it as CSV UTF-8.")
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     try:
         for separator in ",;\t|":
-            if (rows := _rows(str(text), separator, is_header)) is not None:
+            if (rows := _rows(text, separator, is_header)) is not None:
                 return rows
     except csv.Error as error:
         raise LinregError(f"Cannot read {path}: {error}.") from error

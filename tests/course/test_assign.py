@@ -124,3 +124,12 @@ def test_a_bad_homework_file_is_refused(tmp_path, monkeypatch, capsys, text, cau
     assert main(["assign", "hw.toml", "--roster", "roster.csv", "--out", "out"]) == 2
     assert cause in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_numbers_on_which_the_solution_fails_are_drawn_again(course):
+    source = course.folder / "private/total.md"
+    check = 'expect.example("value", such_that={"Too small.": "value > 3000"})'
+    source.write_text(source.read_text().replace('expect.number("value", points=1)', check))
+    course.assign(list("abcdefgh"))
+    assignment = Assignment.load(course.out)
+    assert all(assignment.copy(s).parts["total/value"].expected > 3000 for s in "abcdefgh")

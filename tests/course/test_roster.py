@@ -49,6 +49,11 @@ def test_every_form_gives_the_same_class(read, form):
     assert read(FORMS[form]) == EXPECTED
 
 
+@pytest.mark.parametrize("name", ["Šimon Müller", "王 Zoë", "Łukasz"])
+def test_short_utf8_is_never_taken_for_another_encoding(read, name):
+    assert read(f"student_id,name\n1,{name}\n") == [("1", name)]
+
+
 def test_an_incomplete_column_gives_way_unless_it_was_used_before(read):
     late = MOODLE + "Al,Late,,,,al@example.org\n"
     assert read(late)[2] == ("al@example.org", "Al Late")
