@@ -195,4 +195,7 @@ def assign(
     assignment.save()
     absent = sorted(students.keys() - {student.id for student in listed})
     added = len(students) - len(earlier.students if earlier else {})
-    return _notices(assignment, added, absent, _edited_since(kept, homework) if kept else [])
+    said = _notices(assignment, added, absent, _edited_since(kept, homework) if kept else [])
+    if earlier and (void := earlier.codes.keys() - assignment.codes.keys()):
+        said.append(f"The numbers have changed in {plural(len(void), 'notebook')}. Hand out anew.")
+    return said

@@ -132,7 +132,7 @@ def _notices(grades: list[Grade], strays: list[Submission], ran: int, out: Path)
         lines.append(f"Totals set by hand: {listing(by_hand)}.")
     if statuses[GRADED] < len(grades):
         lines.append(
-            f"Fill in {out / SHEET} and run this again. "
+            f"Fill in {out / SHEET} and run this again.\n"
             "The Canvas and Moodle files hold only the students who are graded."
         )
     return lines

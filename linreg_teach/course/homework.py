@@ -11,7 +11,7 @@ from linreg_teach.course.roster import is_safe
 from linreg_teach.errors import LinregError, listing
 
 MAX_BYTES = 100_000
-MAX_EXERCISES = 200
+MAX_EXERCISES = 500
 
 
 @dataclass(frozen=True)

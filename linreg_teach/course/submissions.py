@@ -23,7 +23,7 @@ from linreg_teach.errors import LinregError
 
 MAX_FILE_BYTES = 50_000_000
 MAX_SOURCE_CHARACTERS = 1_000_000
-MAX_CELLS = 2_000
+MAX_CELLS = 5_000
 MAX_FILES = 50_000
 MAX_ARCHIVE_BYTES = 10_000_000_000
 #: For a zip file that one student handed in.

@@ -73,6 +73,19 @@ def test_late_enrolment_after_an_edit_changes_nobody_and_uses_the_first_version(
     course.assign(["a"], "--refresh")
     assert "New readings" in str(course.notebook("b"))
     assert Assignment.load(course.out).codes == codes
+    source.write_text(source.read_text().replace("1000, 5", "1000, 6"))
+    course.assign(["a"], "--refresh")
+    assert "changed in 2 notebooks" in capsys.readouterr().out
+    assert Assignment.load(course.out).codes.keys().isdisjoint(codes)
+
+
+@pytest.mark.parametrize(("solved", "signs"), [(False, {"○"}), (True, {"·", "✓"})])
+def test_a_notebook_checks_itself(course, capsys, solved, signs):
+    course.assign(["a"], exercises=["total", "model-design-matrix"])
+    capsys.readouterr()
+    cells = course.notebook("a", solved)["cells"]
+    exec("\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "code"), {})
+    assert {line[0] for line in capsys.readouterr().out.splitlines()} == signs
 
 
 def test_it_says_which_exercises_are_public(course, capsys):
