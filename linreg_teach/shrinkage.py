@@ -40,7 +40,7 @@ class Ridge:
         """The coefficients, in the original units of the predictors."""
         coef, constant = self._slopes.copy(), self.fit.design.constant
         if constant is not None:
-            coef[..., constant] = self._at(np.zeros((1, len(self.names))))[..., 0]
+            coef[..., constant] = self._mean(self.fit.y) - coef @ self._mean(self.fit.design.X)
         return read_only(coef)
 
     @property
@@ -66,7 +66,12 @@ class Ridge:
     def predict(self, new: Any = None) -> Array:
         """The prediction for each new case, read as by `lt.predict`, or the fitted values."""
         design = self.fit.design
-        return self._at(design.X if new is None else design.coding.encode(new)[0])
+        X = design.X if new is None else design.coding.encode(new)[0]
+        if design.constant is None:
+            return self._slopes @ X.T
+        origin = design.X[self.fit.qr.heaviest]  # measuring from a case removes any huge offset
+        centred = X - origin - self._mean(design.X - origin)
+        return self._mean(self.fit.y) + self._slopes @ centred.T
 
     @property
     def _padded(self) -> Array:
@@ -77,13 +82,9 @@ class Ridge:
     def _slopes(self) -> Array:
         return (self.singular_values / self._padded * (self._effects / self._padded)) @ self._V.T
 
-    def _at(self, X: Array) -> Array:
-        fit = self.fit
-        if fit.intercept is None:
-            return self._slopes @ X.T
-        origin = fit.design.X[fit.qr.heaviest]  # measuring from a case removes any huge offset
-        mean = np.average(fit.design.X - origin, axis=0, weights=fit.weights)
-        return np.average(fit.y, weights=fit.weights) + self._slopes @ (X - origin - mean).T
+    def _mean(self, values: Array) -> Array:
+        weights = np.ones(self.fit.n) if self.fit.weights is None else self.fit.weights
+        return weights / weights.sum() @ values
 
     def __repr__(self) -> str:
         if self.penalty.ndim:
@@ -110,14 +111,9 @@ def ridge(fit: Fit, penalty: Any, scale: bool = True) -> Ridge:
     penalty = inputs.finite(penalty, "penalty").copy()
     if penalty.ndim > 1 or penalty.size == 0 or penalty.min() < 0:
         raise LinregError("`penalty` must be a number from 0 up, or a flat list of such numbers.")
-    Q, columns = _basis(fit), fit.design.X.T
-    if Q.shape[1] == 0:
+    if fit.rank == (fit.intercept is not None):
         raise LinregError("The model has no predictor that varies, so there is nothing to shrink.")
-    if fit.intercept is None:
-        Z, y = fit.qr.whiten(columns), fit.qr.whiten(fit.y)
-    else:
-        Z, y = centre(columns, fit.weights), fit.deviations
-    B = Z @ Q  # the predictors in the basis Q, one in each row
+    B, y = _coordinates(fit)
     lengths = norm(B)
     # A column that is constant but for rounding must not be scaled up into a predictor.
     lengths[[j for j in fit.qr.relations if set(fit.qr.involved(j)) <= {fit.qr.constant}]] = 0
@@ -126,7 +122,20 @@ def ridge(fit: Fit, penalty: Any, scale: bool = True) -> Ridge:
     left, s, Ut = np.linalg.svd(B[order] / units, full_matrices=False)
     V = np.zeros((len(B), len(s)))
     V[order] = left / units
-    return Ridge(fit, read_only(penalty), read_only(s), Ut.T, V, Ut @ (y @ Q))
+    return Ridge(fit, read_only(penalty), read_only(s), Ut.T, V, Ut @ y)
+
+
+def _coordinates(fit: Fit) -> tuple[Array, Array]:
+    """The columns of X, one in each row, and the response, in the basis `_basis(fit)`."""
+    qr, first = fit.qr, int(fit.intercept is not None)
+    if not (qr.ill_conditioned or qr.relations):  # R has all the digits, so the rows aren't needed
+        B = qr.R.T @ (qr.R @ qr.root[:, first:])
+        if first:
+            B[qr.constant] = 0
+        return B / across(qr.scale), fit.solution.coef @ B
+    if first:
+        return centre(fit.design.X.T, fit.weights) @ _basis(fit), fit.deviations @ _basis(fit)
+    return qr.whiten(fit.design.X.T) @ fit.Q, qr.whiten(fit.y) @ fit.Q
 
 
 def _basis(fit: Fit) -> Array:
