@@ -57,4 +57,4 @@ sphinx:
     nitpick_ignore_regex: [[py:class, '(collections|matplotlib|numpy|pandas|sympy)\..*']]
     numfig_format: {figure: Figure %s}
     prf_realtyp_to_countertyp:  # one sequence of numbers for each chapter
-      {definition: theorem, lemma: theorem, corollary: theorem, proposition: theorem}
+      {definition: theorem, lemma: theorem, corollary: theorem, proposition: theorem, remark: theorem}

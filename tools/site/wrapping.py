@@ -1,4 +1,4 @@
-"""Let a long formula in running text wrap on a phone. MathJax never breaks one by itself."""
+"""Formulas in running text: a long one may wrap, and none is parted from its punctuation."""
 
 import re
 
@@ -10,6 +10,7 @@ from tools.contents import Json
 LONG = 36  # characters of LaTeX
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|.", re.DOTALL)
+_PUNCTUATION = re.compile(r"[.,;:?!)]+")
 _OPENS, _CLOSES = {"{", r"\left", r"\begin"}, {"}", r"\right", r"\end"}
 _BREAKS = {"=", "+", r"\le", r"\ge", r"\sim", r"\approx", ","}
 
@@ -28,15 +29,28 @@ def pieces(formula: str) -> list[str]:
     return [piece for piece in made if piece.strip()]
 
 
+def _take_punctuation(formula: nodes.math) -> str:
+    """Remove and return the punctuation that directly follows a formula."""
+    after = formula.next_node(descend=False, siblings=True)
+    if not isinstance(after, nodes.Text) or not (found := _PUNCTUATION.match(after)):
+        return ""
+    formula.parent[formula.parent.index(formula) + 1] = nodes.Text(after[found.end() :])
+    return found[0]
+
+
 def wrap_formulas(app: Sphinx, doctree: nodes.document, page: str) -> None:
-    if app.builder.format != "html":
-        return
+    kind = app.builder.format
+    may_break = "<wbr>" if kind == "html" else r"\allowbreak{}"
     for formula in list(doctree.findall(nodes.math)):
-        if len(formula.astext()) > LONG:
-            parts: list[nodes.Node] = []
-            for piece in pieces(formula.astext()):
-                parts += [nodes.math(piece, piece), nodes.raw("", "<wbr>", format="html")]
-            formula.replace_self(parts[:-1])
+        text = formula.astext()
+        *first, last = pieces(text) if len(text) > LONG else [text]
+        parts: list[nodes.Node] = []
+        for piece in first:
+            parts += [nodes.math(piece, piece), nodes.raw("", may_break, format=kind)]
+        parts.append(nodes.math(last, last))
+        if kind == "html" and (mark := _take_punctuation(formula)):
+            parts[-1] = nodes.inline("", "", parts[-1], nodes.Text(mark), classes=["unbroken"])
+        formula.parent.replace(formula, parts)
 
 
 def setup(app: Sphinx) -> Json:
