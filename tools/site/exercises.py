@@ -45,6 +45,11 @@ class _FromBank(SphinxDirective):
     def markdown(self, text: str, *classes: str) -> nodes.container:
         node = nodes.container(classes=list(classes))
         self.state.nested_parse(StringList(text.splitlines()), self.content_offset, node)
+        for options in list(node.findall(nodes.bullet_list)):
+            if options.astext().startswith("(a)"):  # lettered options need no bullets as well
+                options.replace_self(
+                    [line for option in options.children for line in option.children]
+                )
         return node
 
 
