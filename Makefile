@@ -33,6 +33,7 @@ seeds: $(READY)  ## Run every check under 10 other seeds, saving and comparing n
 
 lab: $(READY) | practice  ## Open the notebooks in JupyterLab, with theorems rendered
 	$(INSTALL) ".[lab]"
+	$(BIN)/jupyter trust book/*.ipynb >/dev/null  # so that stored sliders move
 	$(BIN)/jupyter lab --notebook-dir . book/model.ipynb
 
 practice: | $(READY)  # Written once, since it comes to hold your answers
