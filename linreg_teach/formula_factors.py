@@ -15,7 +15,9 @@ from formulaic.transforms.contrasts import (
 
 from linreg_teach.arithmetic import Array
 from linreg_teach.errors import LinregError, listing
+from linreg_teach.inputs import finite
 
+MAX_ORDERED = 95  # levels, as in R: beyond that the polynomials lose their digits
 NUMBER_LIKE = re.compile(r"\s*[-+−]?[$£€]?[.,]?\d[\d.,\s]*([eE][-+]?\d+)?\s*%?\s*")
 
 
@@ -123,6 +125,11 @@ class Factor:
             raise LinregError(
                 f"`{self.name}` is always {names[0]}, so there is nothing to compare. Remove it."
             )
+        if isinstance(self.contrasts, PolyContrasts) and len(names) > MAX_ORDERED:
+            raise LinregError(
+                f"`{self.name}` has {len(names):,} ordered levels, and polynomial contrasts allow "
+                f"{MAX_ORDERED}. Use C(..., contr.treatment), or treat the levels as numbers."
+            )
         try:
             scheme = self.contrasts
             scheme = scheme if isinstance(scheme, Contrasts) else CustomContrasts(scheme)
@@ -135,4 +142,5 @@ class Factor:
             suffixes = list(matrix.columns)
         else:
             suffixes = [str(j + 1) for j in range(matrix.shape[1])]
-        return [self.name + suffix for suffix in suffixes], matrix.to_numpy(dtype=float)
+        values = finite(matrix.to_numpy(dtype=float), f"the contrasts of {self.name}")
+        return [self.name + suffix for suffix in suffixes], values
