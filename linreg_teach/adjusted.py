@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from linreg_teach.arithmetic import Array, divide, norm
+from linreg_teach.arithmetic import Array
 from linreg_teach.design import Columns
-from linreg_teach.distributions import f_p_value
 from linreg_teach.errors import LinregError
-from linreg_teach.factorisation import Factorisation
+from linreg_teach.factorisation import DEPENDENT, Factorisation
+from linreg_teach.ftests import anova_table
 from linreg_teach.model import Fit, require_single
 
 
@@ -26,19 +26,14 @@ def adjusted_anova(fit: Fit) -> pd.DataFrame:
             "The constant is hidden among this model's terms, and would be tested with them. "
             "Fit the same model with an intercept."
         )
-    terms = term_columns(fit)
-    if fit.dropped_columns:
-        gains = [_gain_by_refitting(fit, *columns) for columns in terms.values()]
-    else:
-        coordinates = fit.deviations @ fit.Q
-        gains = [_gain(fit, coordinates, *columns) for columns in terms.values()]
-    df = np.array([*map(len, gains), fit.df_resid])
-    lengths = np.array([norm(np.append(gain, 0)) for gain in gains])
-    lengths[lengths <= fit.rounding / (fit.n**0.5 if fit.sigma else 1)] = 0
-    sum_sq = np.append(lengths, fit.solution.length) ** 2
-    f = np.append(divide(fit.in_sigmas(lengths) ** 2, df[:-1]), np.nan)
-    table = {"df": df, "sum_sq": sum_sq, "mean_sq": divide(sum_sq, df), "f": f}
-    return pd.DataFrame(table | {"p_value": f_p_value(f, df, fit.df_resid)}, [*terms, "Residuals"])
+    coordinates, tied = fit.deviations @ fit.Q, _tied_columns(fit.qr)
+    gains = {
+        term: _gain(fit, coordinates, own, above)
+        if tied.isdisjoint(own + above)
+        else _gain_by_refitting(fit, own, above)
+        for term, (own, above) in term_columns(fit).items()
+    }
+    return anova_table(fit, gains)
 
 
 def term_columns(fit: Fit) -> dict[str, tuple[list[int], list[int]]]:
@@ -57,17 +52,26 @@ def term_columns(fit: Fit) -> dict[str, tuple[list[int], list[int]]]:
     }
 
 
+def _tied_columns(qr: Factorisation) -> set[int]:
+    """The columns with any part, however small, in a relation among the columns."""
+    tied = set(qr.relations)
+    for j, recipe in qr.relations.items():
+        tied.update(np.flatnonzero(np.abs(recipe) * qr.lengths > DEPENDENT * qr.lengths[j]))
+    return tied
+
+
 def _gain(fit: Fit, coordinates: Array, own: list[int], above: list[int]) -> Array:
     """The coordinates of y in the directions that a term adds.
 
     In the basis Q, row j of T is orthogonal to every column of X but the j-th.
     """
-    return (coordinates @ np.linalg.qr(fit.qr.T[above + own].T).Q)[len(above) :]
+    rows = fit.qr.T[np.searchsorted(fit.qr.kept, above + own)]
+    return (coordinates @ np.linalg.qr(rows.T).Q)[len(above) :]
 
 
 def _gain_by_refitting(fit: Fit, own: list[int], above: list[int]) -> Array:
     """The same when columns are dependent, so that a dropped one may stand in for the term."""
-    rest = [j for j in range(len(fit.design.names)) if j not in {*own, *above}]
+    rest = sorted(set(range(len(fit.design.names))) - {*own, *above})
     constant = None if fit.design.constant is None else rest.index(fit.design.constant)
     qr = Factorisation(fit.design.X[:, rest + own], fit.weights, constant)
     return (fit.deviations @ qr.Q)[np.array(qr.order, int) >= len(rest)]

@@ -3,17 +3,21 @@
 There are no statistics in this file.
 """
 
-from typing import Any, TypeAlias
+from functools import cached_property
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg.blas import dnrm2
+from scipy.linalg.lapack import dtpqrt
 
 Array: TypeAlias = NDArray[np.float64]
 #: A float for one response, and an array with one entry for each response in a batch.
 PerResponse: TypeAlias = Any
+Value = TypeVar("Value")
 
 EPS = float(np.finfo(float).eps)
+BLOCK_SIZE = 2**16  # numbers worked on at once: few enough for the processor's cache
 
 
 def read_only(array: Any) -> Any:
@@ -21,6 +25,16 @@ def read_only(array: Any) -> Any:
     if isinstance(array, np.ndarray):
         array.setflags(write=False)
     return array
+
+
+class stored(cached_property[Value]):
+    """A property that is worked out on first use, locked, and kept."""
+
+    def __get__(self, instance: Any, owner: Any = None) -> Value:  # type: ignore[override]
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = instance.__dict__[self.attrname] = read_only(self.func(instance))
+        return value
 
 
 def across(value: PerResponse) -> Array:
@@ -36,6 +50,14 @@ def divide(top: PerResponse, bottom: PerResponse) -> PerResponse:
         return np.divide(top, bottom)
 
 
+def log(value: PerResponse) -> PerResponse:
+    """The logarithm with no warning: that of 0 is −∞."""
+    if isinstance(value, float) and value > 0:
+        return np.log(value)
+    with np.errstate(divide="ignore"):
+        return np.log(value)
+
+
 def norm(v: Array) -> PerResponse:
     """Euclidean length along the last axis, right even if the squares overflow or underflow."""
     if v.ndim == 1:
@@ -49,9 +71,20 @@ def norm(v: Array) -> PerResponse:
     return length
 
 
-def triangle(A: Array) -> Array:
-    """The R of A = QR."""
-    return np.asarray(np.linalg.qr(A, mode="r"))
+def padded_norm(A: Array, extra: Any) -> Array:
+    """√(‖a‖² + extra) for each row a, with the same care as `norm`."""
+    squares = np.einsum("ij,ij->i", A, A)
+    squares += extra
+    if squares.min() > 1e-280 and squares.max() < 1e280:
+        return np.sqrt(squares, out=squares)
+    return np.hypot(norm(A), np.sqrt(extra))
+
+
+def triangle(A: Array, above: Array | None = None) -> Array:
+    """The R of A = QR. Given the R of earlier rows as `above`, it folds A into that, in place."""
+    p = A.shape[1]
+    R = np.zeros((p, p), order="F") if above is None else above
+    return dtpqrt(0, min(p, 4 + p // 16, 16), R, A, True)[0]
 
 
 def anywhere(condition: Any) -> bool:

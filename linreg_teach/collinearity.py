@@ -9,7 +9,7 @@ from scipy.linalg import lapack
 from linreg_teach.arithmetic import Array, across, norm, triangle
 from linreg_teach.errors import LinregError, listing
 from linreg_teach.model import Fit, centre, require_fit
-from linreg_teach.tables import table
+from linreg_teach.tables import labelled, series
 
 
 class Components(NamedTuple):
@@ -45,7 +45,7 @@ def vif(fit: Fit) -> pd.Series:
         )
     slopes = _slopes(fit)
     spread = np.array([norm(centre(fit.X[:, j], fit.weights)) for j in slopes])
-    return pd.Series((spread * fit.unit_se[slopes]) ** 2, _names(fit, slopes), name="vif")
+    return series((spread * fit.unit_se[slopes]) ** 2, _names(fit, slopes), "vif")
 
 
 def condition_indices(fit: Fit, scale: bool = True) -> Array:
@@ -85,18 +85,20 @@ def principal_components(fit: Fit, scale: bool = True) -> Components:
     slopes = _slopes(fit)
     weights = None if fit.weights is None else fit.weights / fit.weights.mean()
     Z = centre(fit.X.T[slopes], weights).T
-    if not slopes or not np.ptp(fit.X[:, slopes], axis=0).all():
+    if not slopes or not Z.any(axis=0).all():
         raise LinregError("Principal components need at least one predictor, and each must vary.")
     if scale:
-        Z = Z / norm(Z.T) * (fit.n - 1) ** 0.5
+        Z /= norm(Z.T) / (fit.n - 1) ** 0.5
     _, singular_values, Vt = np.linalg.svd(triangle(Z))
     largest = np.abs(Vt).round(9).argmax(axis=1)  # rounded, so that ties fall the same way
     V = Vt.T * np.sign(Vt[np.arange(len(Vt)), largest])
     scores = Z @ V if weights is None else Z @ V / across(np.sqrt(weights))
-    numbered = lambda A: {f"PC{k + 1}": column for k, column in enumerate(A.T)}
-    loadings = table(numbered(V), _names(fit, slopes))
-    variances = pd.Series(singular_values**2 / (fit.n - 1), loadings.columns, name="variance")
-    return Components(variances, loadings, table(numbered(scores), fit.rows))
+    names = [f"PC{k + 1}" for k in range(len(V))]
+    return Components(
+        series(singular_values**2 / (fit.n - 1), names, "variance"),
+        labelled(V, _names(fit, slopes), names),
+        labelled(scores, fit.rows, names),
+    )
 
 
 def _names(fit: Fit, columns: list[int]) -> list[str]:

@@ -1,7 +1,7 @@
 """The design of a model: its matrix, the names of its rows and columns, and how to add rows."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -22,7 +22,7 @@ class Coding(Protocol):
     """How a model turns predictors into columns."""
 
     def encode(self, new: Any) -> tuple[Array, pd.Index]:
-        """The design matrix of new cases, and their labels."""
+        """The design matrix of new cases, and their labels, for `Design.check_new` to check."""
 
     def predictors(self, X: Array) -> dict[str, Any]:
         """The predictors that the design matrix X was made from, by name."""
@@ -70,6 +70,13 @@ class Design:
     def rows(self) -> pd.Index:
         """The label of each row."""
         return pd.RangeIndex(len(self.X)) if self.labels is None else self.labels
+
+    def check_new(self, X: Array, rows: pd.Index, block: slice = slice(None)) -> None:
+        """Refuse encoded cases if those in the block have gaps, or an intercept other than 1."""
+        if self.constant is not None and np.count_nonzero(X[block, self.constant] != 1):
+            raise _wrong_width(self.names, self.constant, X.shape[1])
+        if not inputs.all_finite(X[block]):
+            inputs.incomplete_rows(dict(zip(self.names, X.T, strict=True)), rows, NEW_ADVICE)
 
 
 def check_size(n: int, p: int) -> None:
@@ -132,7 +139,7 @@ def _read_predictors(X: Any, intercept: bool) -> tuple[Array, tuple[str, ...], i
     n, d = X.shape
     check_size(n, d + intercept)
     matrix = np.empty((n, d + 1), order="F")
-    matrix[:, 0] = 1
+    matrix[:, 0] = 1.0
     if labelled:
         for j, (name, column) in enumerate(X.items()):
             matrix[:, j + 1] = inputs.numbers(column, name)
@@ -140,18 +147,26 @@ def _read_predictors(X: Any, intercept: bool) -> tuple[Array, tuple[str, ...], i
         for start in range(0, n, 1024):  # by blocks, to transpose within the cache
             matrix[start : start + 1024, 1:] = X[start : start + 1024]
 
-    starts_at_one = (j for j, value in enumerate(matrix[0, 1:].tolist()) if value == 1)
-    ones = next((j for j in starts_at_one if (matrix[:, j + 1] == 1).all()), None)
-    if labelled:
-        given = X.columns.tolist()
-    else:
-        given = [f"x{j + 1}" for j in range(d - (ones is not None))]
-        if ones is not None:
-            given.insert(ones, INTERCEPT)
+    predictors = matrix[:, 1:]
+    ones = _column_of_ones(predictors)
+    given = tuple(X.columns.tolist()) if labelled else _default_names(d, ones)
     if intercept and ones is None:
         names = (INTERCEPT, *given)
         return matrix, names, 0, Columns(names, 0, labelled)
-    return matrix[:, 1:], tuple(given), ones, Columns(tuple(given), ones, labelled)
+    return predictors, given, ones, Columns(given, ones, labelled)
+
+
+def _column_of_ones(X: Array) -> int | None:
+    for j, first in enumerate(X[0].tolist()):
+        if first == 1 and not np.count_nonzero(X[:, j] != first):
+            return j
+    return None
+
+
+@lru_cache(maxsize=64)
+def _default_names(d: int, ones: int | None) -> tuple[str, ...]:
+    names = [f"x{j + 1}" for j in range(d - (ones is not None))]
+    return tuple(names if ones is None else [*names[:ones], INTERCEPT, *names[ones:]])
 
 
 def _two_dimensional(array: Array, name: str) -> Array:
@@ -219,14 +234,14 @@ class Columns:
             raise LinregError("The new data has no rows.")
         if self.constant is not None and X.shape[1] == len(needed):
             X = np.insert(X, self.constant, 1.0, axis=1)
-        if X.shape[1] != len(self.names) or (
-            self.constant is not None and (X[:, self.constant] != 1).any()
-        ):
-            raise LinregError(
-                f"Each new case needs one value for each predictor ({listing(needed)}), but "
-                f"{X.shape[1]} were given. A column for the intercept may hold only ones."
-            )
-        rows = pd.RangeIndex(len(X)) if rows is None else rows
-        if not inputs.all_finite(X):
-            inputs.incomplete_rows(dict(zip(self.names, X.T, strict=True)), rows, NEW_ADVICE)
-        return X, rows
+        elif X.shape[1] != len(self.names):
+            raise _wrong_width(self.names, self.constant, X.shape[1])
+        return X, pd.RangeIndex(len(X)) if rows is None else rows
+
+
+def _wrong_width(names: tuple[str, ...], constant: int | None, given: int) -> LinregError:
+    needed = listing(name for j, name in enumerate(names) if j != constant)
+    return LinregError(
+        f"Each new case needs one value for each predictor ({needed}), but {given} were given. A "
+        "column for the intercept may hold only ones."
+    )

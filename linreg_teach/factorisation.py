@@ -11,15 +11,23 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack
 
-from linreg_teach.arithmetic import EPS, Array, norm, precise_product, read_only
+from linreg_teach.arithmetic import (
+    BLOCK_SIZE,
+    EPS,
+    Array,
+    norm,
+    precise_product,
+    read_only,
+    stored,
+    triangle,
+)
 from linreg_teach.errors import LinregError
 
-BLOCK_SIZE = 2**16  # numbers in a block of rows: small enough for the processor's cache
+ALL = slice(None)
 DEPENDENT = 1e-13  # a column this close to the span of the others, relatively, lies in it
 
 
@@ -50,14 +58,16 @@ class Factorisation:
         self._shifted, self._scaled = any(shift), scale != [1] * p
         self.shift, self.scale = np.array(shift), np.array(scale)
         self._height = max(BLOCK_SIZE // p, 1024)
-        self._only_block = self._block(slice(None)) if n <= self._height else None
+        self._only_block = [(ALL, self._block(ALL))] if n <= self._height else None
 
-        R = np.zeros((p, p), order="F")  # each call folds one more block into the triangle
+        R = np.zeros((p, p), order="F")
         for _, Z in self.blocks():
-            R = lapack.dtpqrt(0, min(p, 4 + p // 16, 16), R, Z, overwrite_a=True)[0]
+            R = triangle(Z, above=R)
         self.R, self.lengths = R, norm(R.T)
-        self.order, self.relations = list(range(p)), dict[int, Array]()
-        self.W, singular = lapack.dtrtri(R)
+        self.order = list(range(p))
+        self.relations: dict[int, Array] = {}
+        self.W: Array
+        self.W, singular = lapack.dtrtri(R) if n >= p else (R, True)
         # Look closer if the ones are not first, or if a column may depend on the others.
         self.condition = math.inf if singular or constant else self._magnified(self.lengths)
         if not self.condition < 1e3 or (self._shifted and self._magnified(self.offsets) > 1e12):
@@ -110,38 +120,42 @@ class Factorisation:
         return Z * self.scale if self._scaled else Z
 
     def _block(self, rows: slice) -> Array:
-        return self.whiten(self.working(self.X[rows]).T, rows).T
+        Z = self.working(self.X[rows])
+        return Z if self.root_weights is None else self.whiten(Z.T, rows).T
 
     def blocks(self) -> Iterable[tuple[slice, Array]]:
         """Z, a block of rows at a time."""
-        if self._only_block is not None:
-            return [(slice(None), self._only_block)]
-        return ((rows, self._block(rows)) for rows in self.row_blocks(len(self.X)))
+        return self._only_block or (
+            (rows, self._block(rows)) for rows in self.row_blocks(len(self.X))
+        )
 
-    def row_blocks(self, n: int) -> Iterator[slice]:
-        """Cut n rows into blocks."""
-        return (slice(start, start + self._height) for start in range(0, n, self._height))
+    def row_blocks(self, n: int, times: int = 1) -> Iterator[slice]:
+        """Cut n rows into blocks, of so many times the usual height."""
+        height = times * self._height
+        return (slice(start, start + height) for start in range(0, n, height))
 
     def unweighted_blocks(self) -> Iterator[tuple[slice, Array]]:
         """Z before its weights, whose rounding would spoil a product with extra digits."""
         return ((rows, self.working(self.X[rows])) for rows in self.row_blocks(len(self.X)))
 
-    def Q_blocks(self) -> Iterator[tuple[slice, Array]]:
-        """Q, a block of rows at a time."""
+    def Q_blocks(self, times: Array | None = None) -> Iterator[tuple[slice, Array]]:
+        """Q, or Q @ times, a block of rows at a time."""
         for rows, Z in self.unweighted_blocks():
-            yield rows, self.whiten(self.orthonormal(Z).T, rows).T
+            yield rows, self.whiten(self.orthonormal(Z, times).T, rows).T
 
-    def whiten(self, v: Array, rows: slice = slice(None)) -> Array:
+    def whiten(self, v: Array, rows: slice = ALL) -> Array:
         """Multiply each case by the root of its weight, which makes the variances equal."""
         return v if self.root_weights is None else v * self.root_weights[rows]
 
-    def orthonormal(self, Z: Array) -> Array:
-        """Rows of Z, or new rows in its units, as rows of Q."""
+    def orthonormal(self, Z: Array, times: Array | None = None) -> Array:
+        """Rows of Z, or new rows in its units, as rows of Q or of Q @ times."""
         if not self.ill_conditioned:
-            return (self.W.T @ Z.T).T
+            W = self.W if times is None else self.W @ times
+            return (W.T @ Z.T).T
         Q, rest = self.precise_product(Z, self.W)
         Q += rest
-        return Q if self._polish is None else Q @ self._polish
+        Q = Q if self._polish is None else Q @ self._polish
+        return Q if times is None else Q @ times
 
     def precise_product(self, A: Array, B: Array) -> tuple[Array, Array]:
         """AB in two parts, with as many extra digits as the condition number calls for."""
@@ -151,9 +165,9 @@ class Factorisation:
         """Turn coefficients of Z's columns, along the last axis, into those of X's."""
         if self._scaled and (np.abs(coef) / 1e305 * self.scale).max(initial=0) > 1:
             raise LinregError("A coefficient is too large to compute with. Rescale the data.")
-        coef = coef * self.scale
+        coef = coef * self.scale if self._scaled else coef.copy("K")
         if self._shifted:
-            coef[..., self.constant] -= coef @ self.shift
+            coef.T[self.constant] -= coef.dot(self.shift)
         return coef
 
     def involved(self, j: int) -> list[int]:
@@ -169,26 +183,26 @@ class Factorisation:
         slack = 1e-8 * np.abs(Z) + (1e-8 * self.lengths + 4 * EPS * self.offsets) / self.ones_length
         return (np.abs(Z @ N) <= slack @ np.abs(N)).all(axis=1)
 
-    @cached_property
+    @stored
     def Q(self) -> Array:
         """An orthonormal basis of the whitened column space, n × rank."""
         Q = np.empty((len(self.X), len(self.kept)), order="F")
         for rows, block in self.Q_blocks():
             Q[rows] = block
-        return read_only(Q)
+        return Q
 
-    @cached_property
+    @stored
     def T(self) -> Array:
         """The square matrix with Q = XT, and so (X'X)⁻¹ = TT', for the kept columns."""
         T = self.original(self.root.T).T
-        return read_only(T[self.kept] if self.relations else T)
+        return T[self.kept] if self.relations else T
 
     def compressed(self) -> Array:
         """The whitened kept columns of X in only p rows, with the same lengths and angles."""
         R = self.R / self.scale
         if self._shifted:
             R += np.outer(R[:, self.constant], self.shift)
-        return R[:, self.kept]
+        return R[:, self.kept] if self.relations else R
 
 
 def _exact_change_of_units(X: Array, constant: int | None) -> tuple[list[float], list[float]]:
@@ -198,8 +212,10 @@ def _exact_change_of_units(X: Array, constant: int | None) -> tuple[list[float],
     wider than that has no need of a shift. Only a model with an intercept can absorb one.
     """
     shift, scale = [], []
-    for j, (low, high) in enumerate(zip(X.min(0).tolist(), X.max(0).tolist(), strict=True)):
-        size = max(high, -low)
+    lows, highs = np.minimum.reduce(X).tolist(), np.maximum.reduce(X).tolist()
+    for j, low in enumerate(lows):
+        high = highs[j]
+        size = high if high > -low else -low
         far = high - low < size / 2 and constant not in (None, j)
         shift.append((low + high) / 2 if far else 0.0)
         scale.append(1.0 if 1e-20 < size < 1e20 else 2.0 ** -max(math.frexp(size)[1], -1000))

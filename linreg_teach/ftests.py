@@ -1,5 +1,6 @@
 """Sums of squares, F tests, analysis of variance and confidence regions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import pandas as pd
 from scipy.linalg import lapack
 
 from linreg_teach import inputs
-from linreg_teach.arithmetic import Array, PerResponse, across, norm, triangle
+from linreg_teach.arithmetic import Array, PerResponse, across, divide, norm, triangle
 from linreg_teach.distributions import f_critical, f_p_value
 from linreg_teach.errors import LinregError, listing
 from linreg_teach.factorisation import Factorisation
@@ -87,7 +88,7 @@ def _check_nested(reduced: Fit, full: Fit) -> None:
             f"{'their row labels differ' if reduced.n == full.n else how}. Fit both models to one "
             "table, from which you have first dropped any incomplete rows."
         )
-    if not np.array_equal(reduced.y, full.y):
+    if reduced.y.shape != full.y.shape or np.count_nonzero(reduced.y != full.y):
         raise LinregError("The fits have different responses, so an F test can't compare them.")
     first, second = (1 if fit.weights is None else fit.weights for fit in (reduced, full))
     if first is not second and np.any(first != second):
@@ -97,19 +98,26 @@ def _check_nested(reduced: Fit, full: Fit) -> None:
             f"The reduced model comes first and must have fewer coefficients, but it has "
             f"{reduced.rank} and the full one has {full.rank}."
         )
-    columns = zip(reduced.names, reduced.X.T, strict=True)
-    if outside := [name for name, x in columns if not _spans(full, x)]:
+    if outside := [reduced.names[j] for j in _not_spanned(full, reduced.X)]:
         raise LinregError(
             f"The models are not nested: the full model can't reproduce {listing(outside)} of the "
             "reduced one. Compare such models by lt.aic or by their errors on new data."
         )
 
 
-def _spans(fit: Fit, x: Array) -> bool:
-    """Whether x is one of the columns, or else a combination of them."""
-    if any(column[0] == x[0] and (column == x).all() for column in fit.design.X.T):
-        return True
-    return solve(fit.qr, x).length <= 1e-10 * norm(fit.qr.whiten(x - x.mean() * fit.centred))
+def _not_spanned(fit: Fit, X: Array) -> list[int]:
+    """The columns of X that are no combination of the fit's, by the quickest tests first."""
+    mark = np.arange(1.0, fit.n + 1).dot  # equal columns get equal marks
+    own = {mark(x): x for x in fit.design.X.T}
+    new = [j for j, x in enumerate(X.T) if np.count_nonzero(x != own.get(mark(x), np.nan))]
+    if not new:
+        return []
+    columns = X.T[new]
+    moved = fit.qr.whiten(columns - across(columns.mean(axis=1) * fit.centred))
+    slack, left = 1e-10 * norm(moved), norm(moved - moved @ fit.Q @ fit.Q.T)
+    if (doubtful := left > slack).any():  # the solver allows for the rounding of the data
+        left[doubtful] = solve(fit.qr, columns[doubtful]).length
+    return np.compress(left > slack, new).tolist()
 
 
 def anova(fit: Fit) -> pd.DataFrame:
@@ -125,13 +133,18 @@ def anova(fit: Fit) -> pd.DataFrame:
     for j, effect in zip(fit.qr.order, y @ fit.Q, strict=True):  # the coordinates Q'y
         if j != fit.qr.constant:
             effects.setdefault(fit.design.terms[j], []).append(effect)
+    return anova_table(fit, effects)
+
+
+def anova_table(fit: Fit, effects: Mapping[str, Any]) -> pd.DataFrame:
+    """Test each term, given the coordinates of y in the directions that it adds."""
     df = np.array([*map(len, effects.values()), fit.df_resid])
-    lengths = np.array([norm(np.array(term)) for term in effects.values()])
+    lengths = np.array([norm(np.append(term, 0)) for term in effects.values()])  # 0 if it has none
     # Rounding is shared out over n directions, but in an exact fit none of it may be left.
     lengths[lengths <= fit.rounding / (fit.n**0.5 if fit.sigma else 1)] = 0
-    f = np.append(fit.in_sigmas(lengths) ** 2 / df[:-1], np.nan)
+    f = np.append(divide(fit.in_sigmas(lengths) ** 2, df[:-1]), np.nan)
     sum_sq = np.append(lengths, fit.solution.length) ** 2
-    columns = {"df": df, "sum_sq": sum_sq, "mean_sq": sum_sq / df, "f": f}
+    columns = {"df": df, "sum_sq": sum_sq, "mean_sq": divide(sum_sq, df), "f": f}
     columns["p_value"] = f_p_value(f, df, fit.df_resid)
     return pd.DataFrame(columns, [*effects, "Residuals"])
 

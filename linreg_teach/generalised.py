@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.linalg import issymmetric, lapack
 
 from linreg_teach import inputs
-from linreg_teach.arithmetic import EPS, Array, PerResponse, across, norm, read_only
+from linreg_teach.arithmetic import BLOCK_SIZE, EPS, Array, PerResponse, across, norm, read_only
 from linreg_teach.errors import LinregError, which_rows
-from linreg_teach.factorisation import BLOCK_SIZE, Factorisation
+from linreg_teach.factorisation import Factorisation
 from linreg_teach.inference import Interval, t_interval
 from linreg_teach.model import Fit, require_fit
 from linreg_teach.solver import solve
@@ -72,7 +72,7 @@ def gls(fit: Fit, omega: Any = None, *, rho: float | None = None) -> GLS:
         raise LinregError("Give one of the two: gls(fit, omega) or gls(fit, rho=0.5).")
     # Regressing e on Q gives the step from the ordinary estimate to the generalised one. Unlike
     # y and X, they hold no huge offset or near-dependence for the whitening to blur.
-    shape, e = (*np.shape(fit.sigma), fit.n), fit.weighted_residuals  # σ̂ refuses n = p
+    shape, e = (*fit.sigma.shape, fit.n), fit.weighted_residuals  # σ̂ refuses n = p
     rows = np.vstack([fit.Q.T, e])
     rows = _whiten_series(fit, rows, rho) if omega is None else _whiten(fit, rows, omega)
     qr = Factorisation(rows[: fit.rank].T)
@@ -83,7 +83,9 @@ def gls(fit: Fit, omega: Any = None, *, rho: float | None = None) -> GLS:
     step, root = qr.original(solution.coef), fit.qr.T @ qr.T
     sigma = solution.length / fit.df_resid**0.5
     spread = across(across(sigma)) * root
-    residuals = (e - step @ fit.Q.T) / fit.qr.whiten(np.ones(1))
+    residuals = e - step @ fit.Q.T
+    if fit.qr.root_weights is not None:
+        residuals /= fit.qr.root_weights
     return GLS(
         names=fit.names,
         coef=read_only(fit.coef + step @ fit.qr.T.T),
@@ -98,7 +100,7 @@ def gls(fit: Fit, omega: Any = None, *, rho: float | None = None) -> GLS:
 
 def _whiten_series(fit: Fit, rows: Array, rho: Any) -> Array:
     """Keep the first value of each row, and of each later one the part that is new."""
-    rho = inputs.finite(rho, "rho")
+    rho = inputs.finite(rho, "rho")[()]
     if rho.ndim or not -1 < rho < 1:
         raise LinregError(f"`rho` must be one number strictly between -1 and 1, not {rho}.")
     if fit.dropped_rows:

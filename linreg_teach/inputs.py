@@ -26,6 +26,8 @@ def numbers(values: Any, name: str) -> Array:
     """
     if type(values) is np.ndarray and values.dtype == float:
         return values
+    if type(values) is float or (type(values) is int and abs(values) < 2**53):
+        return np.array(values, float)
     if isinstance(values, pd.DataFrame):
         columns = [numbers(column, str(label)) for label, column in values.items()]
         return np.array(columns).reshape(values.shape[::-1]).T
@@ -43,7 +45,8 @@ def numbers(values: Any, name: str) -> Array:
     if isinstance(values, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(values), np.nan, numbers(values.data, name))
     try:
-        array = np.asarray(values.values if isinstance(values, pd.Series) else values)
+        plain = isinstance(values, pd.Series) and isinstance(values.dtype, np.dtype)
+        array = np.asarray(values.values if plain else values)
     except ValueError:
         raise LinregError(f"The rows of `{name}` are not all of the same length.") from None
     kind = array.dtype.kind
@@ -61,10 +64,12 @@ def numbers(values: Any, name: str) -> Array:
         raise LinregError(f"`{name}` must hold real numbers, but it is {values!r:.60}.")
     cells = np.asarray(values, dtype=object)
     cells = np.where(pd.isna(cells), np.nan, cells)
-    wrong = [i for i, v in enumerate(cells.flat) if not isinstance(v, Real | Decimal | np.bool_)]
-    if wrong:
+    types = set(map(type, cells.flat))
+    if others := {t for t in types if not issubclass(t, Real | Decimal | np.bool_)}:
+        wrong = [i for i, v in enumerate(cells.flat) if type(v) in others]
         # In a column read from a file every cell is text. Point at one that is not a number.
-        at = next((i for i in wrong if not _reads_as_number(cells.flat[i])), wrong[0])
+        texts = [v if isinstance(v, str) else "" for v in cells.flat[wrong]]
+        at = wrong[pd.isna(pd.to_numeric(texts, errors="coerce")).argmax()]
         row = np.unravel_index(at, cells.shape)[0]
         label = values.index[row] if isinstance(values, pd.Series) else row
         raise LinregError(
@@ -86,10 +91,6 @@ def _check_digits(low: int, high: int, name: str) -> None:
             f"`{name}` has whole numbers such as {high}, which differ only in digits that floats "
             "can't hold. Subtract the smallest from them all first."
         )
-
-
-def _reads_as_number(cell: object) -> bool:
-    return isinstance(cell, str) and not pd.isna(pd.to_numeric(cell, errors="coerce"))
 
 
 def all_finite(array: Array) -> bool:
@@ -263,3 +264,11 @@ def positive(values: Any, name: str) -> Array:
     if array.min() <= 0:
         raise LinregError(f"`{name}` must be positive, but {array.min():g} was given.")
     return array
+
+
+def generator(seed: Any) -> np.random.Generator:
+    """A random generator from a seed, or the generator that was given."""
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise LinregError(f"`seed` must be a whole number from 0 up, not {seed!r}.") from None

@@ -1,11 +1,12 @@
 """The normal likelihood, the two estimates of σ², and the information criteria."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from linreg_teach import inputs
-from linreg_teach.arithmetic import PerResponse, norm
+from linreg_teach.arithmetic import PerResponse, log, norm
 from linreg_teach.errors import LinregError
 from linreg_teach.model import Fit
 
@@ -42,8 +43,7 @@ def log_likelihood(fit: Fit, beta: Any = None, sigma2: Any = None) -> PerRespons
         except ValueError:
             raise LinregError("`sigma2` must be one number, or one for each β.") from None
     jacobian = 0 if fit.weights is None else np.log(fit.weights).sum() / 2
-    with np.errstate(divide="ignore"):
-        return jacobian - fit.n * (np.log(2 * np.pi) / 2 + np.log(sigma)) - squares / 2
+    return jacobian - fit.n * (math.log(2 * math.pi) / 2 + log(sigma)) - squares / 2
 
 
 def aic(fit: Fit) -> PerResponse:
@@ -53,4 +53,4 @@ def aic(fit: Fit) -> PerResponse:
 
 def bic(fit: Fit) -> PerResponse:
     """Schwarz's criterion −2ℓ + (p + 1) log n. As in R's `BIC`, σ² counts as a parameter."""
-    return -2 * log_likelihood(fit) + np.log(fit.n) * (fit.rank + 1)
+    return -2 * log_likelihood(fit) + math.log(fit.n) * (fit.rank + 1)

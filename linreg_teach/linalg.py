@@ -11,7 +11,7 @@ from scipy.linalg import solve_triangular
 
 from linreg_teach import inputs
 from linreg_teach.arithmetic import Array, norm
-from linreg_teach.design import from_arrays
+from linreg_teach.design import Design, from_arrays
 from linreg_teach.errors import LinregError
 from linreg_teach.factorisation import Factorisation
 from linreg_teach.fitting import dependence
@@ -33,13 +33,14 @@ def hat_matrix(X: Any) -> Array:
         X: A matrix of any rank, or a fit, with at most 10,000 rows. For a weighted fit, H is
             that of the whitened design.
     """
-    Q = _basis(X)
-    if len(Q) > MAX_SQUARE:
+    n = len(X) if getattr(X, "ndim", 0) else X.n if isinstance(X, Fit) else len(_read(X).X)
+    if n > MAX_SQUARE:
         raise LinregError(
-            f"An n × n matrix with n = {len(Q):,} would take {8e-9 * len(Q) ** 2:,.1f} GB, and the "
+            f"An n × n matrix with n = {n:,} would take {8e-9 * n**2:,.1f} GB, and the "
             f"limit is n = {MAX_SQUARE:,}. lt.leverage gives the diagonal of H, and lt.project "
             "gives Hy, without forming it."
         )
+    Q = _basis(X)
     return Q @ Q.T
 
 
@@ -123,8 +124,12 @@ def _basis(X: Any) -> Array:
     return X.Q if isinstance(X, Fit) else _factorise(X).Q
 
 
+def _read(X: Any) -> Design:
+    return from_arrays(X, None, False, None, "raise")[0]
+
+
 def _factorise(X: Any) -> Factorisation:
-    design = from_arrays(X, None, False, None, "raise")[0]
+    design = _read(X)
     return Factorisation(design.X, None, design.constant)
 
 

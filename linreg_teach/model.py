@@ -1,14 +1,22 @@
 """A fitted linear model: the estimates, and the few numbers that sum them up."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from linreg_teach import display
-from linreg_teach.arithmetic import Array, PerResponse, across, anywhere, divide, norm, read_only
+from linreg_teach.arithmetic import (
+    Array,
+    PerResponse,
+    across,
+    anywhere,
+    divide,
+    norm,
+    read_only,
+    stored,
+)
 from linreg_teach.design import Design
 from linreg_teach.distributions import f_p_value, t_p_value
 from linreg_teach.errors import LinregError
@@ -100,36 +108,36 @@ class Fit:
         """The position of the intercept among the coefficients, or None."""
         return None if self.qr.constant is None else self.qr.kept.index(self.qr.constant)
 
-    @cached_property
+    @stored
     def centred(self) -> bool:
         """Whether the columns span the constant, so that sums of squares are about the mean."""
         return self.qr.constant is not None or bool(solve(self.qr, np.ones(self.n)).length == 0)
 
-    @cached_property
+    @stored
     def coef(self) -> Array:
         """The estimate β̂ = (X'X)⁻¹X'y."""
         coef = self.qr.original(self.solution.coef)
         if self.qr.constant is not None:
-            coef[..., self.qr.constant] += self.solution.origin
-        return read_only(coef[..., self.qr.kept] if self.qr.relations else coef)
+            coef.T[self.qr.constant] += self.solution.origin
+        return coef[..., self.qr.kept] if self.qr.relations else coef
 
     @property
     def weighted_residuals(self) -> Array:
         """The residuals times the root of their weights: the e of every diagnostic."""
         return self.solution.residuals
 
-    @cached_property
+    @stored
     def residuals(self) -> Array:
         """The residuals e = y − ŷ."""
         e, root = self.weighted_residuals, self.qr.root_weights
-        return e if root is None else read_only(e / root)
+        return e if root is None else e / root
 
-    @cached_property
+    @stored
     def fitted(self) -> Array:
         """The fitted values ŷ = Xβ̂."""
-        return read_only(self.y - self.residuals)
+        return self.y - self.residuals
 
-    @cached_property
+    @stored
     def sigma(self) -> PerResponse:
         """The residual standard deviation σ̂ = √(RSS / (n − p))."""
         if self.df_resid == 0:
@@ -138,91 +146,95 @@ class Fit:
                 "point, which leaves nothing to estimate σ from. Standard errors, tests and "
                 "intervals need more cases than coefficients."
             )
-        return read_only(self.solution.length / self.df_resid**0.5)
+        return self.solution.length / self.df_resid**0.5
 
     @property
     def Q(self) -> Array:
         """An n × p orthonormal basis of the column space, so that H = QQ'."""
         return self.qr.Q
 
-    @cached_property
+    @stored
     def gram_inverse(self) -> Array:
         """The matrix (X'X)⁻¹."""
-        return read_only(self.qr.T @ self.qr.T.T)
+        return self.qr.T @ self.qr.T.T
 
-    @cached_property
+    @stored
     def cov(self) -> Array:
         """The estimated covariance of β̂, σ̂²(X'X)⁻¹."""
         root = across(across(self.sigma)) * self.qr.T
-        return read_only(root @ root.mT)
+        return root @ root.mT
 
-    @cached_property
+    @stored
     def unit_se(self) -> Array:
         """The standard errors if σ were 1: the roots of the diagonal of (X'X)⁻¹."""
-        return read_only(norm(self.qr.T))
+        return norm(self.qr.T)
 
-    @cached_property
+    @stored
     def se(self) -> Array:
         """The standard error of each coefficient."""
-        return read_only(across(self.sigma) * self.unit_se)
+        return across(self.sigma) * self.unit_se
 
-    @cached_property
+    @stored
     def t(self) -> Array:
         """Each coefficient over its standard error."""
-        return read_only(self.in_sigmas(self.coef / self.unit_se))
+        return self.in_sigmas(self.coef / self.unit_se)
 
-    @cached_property
+    @stored
     def p_values(self) -> Array:
         """The two-sided p-value of the hypothesis that each coefficient is 0."""
-        return read_only(t_p_value(self.t, self.df_resid))
+        return t_p_value(self.t, self.df_resid)
 
-    @cached_property
+    @stored
     def deviations(self) -> Array:
         """The whitened y − ȳ, or y itself if the fit is uncentred. Its squared length is TSS."""
-        return read_only(centre(self.y, self.weights) if self.centred else self.qr.whiten(self.y))
+        return centre(self.y, self.weights) if self.centred else self.qr.whiten(self.y)
 
-    @cached_property
+    @stored
     def explained_length(self) -> PerResponse:
         """The length ‖ŷ − ȳ‖, whose square is ESS."""
         if self.df_model == 0:
-            return read_only(0 * self.solution.length)
+            return 0 * self.solution.length
         length = norm(self.deviations - self.weighted_residuals)
         if anywhere(self.solution.length == 0):  # a response that is constant up to rounding
             length = length * ((self.solution.length > 0) | (length > self.rounding))
-        return read_only(length)
+        return length
 
-    @cached_property
+    @property
+    def _total_length(self) -> PerResponse:
+        return np.hypot(self.explained_length, self.solution.length)
+
+    @stored
     def r_squared(self) -> PerResponse:
         """R² = ESS / TSS. It is uncentred unless `centred`, and NaN if y never varies."""
-        total = np.hypot(self.explained_length, self.solution.length)
-        return read_only(divide(self.explained_length, total) ** 2)
+        return divide(self.explained_length, self._total_length) ** 2
 
-    @cached_property
+    @stored
     def adj_r_squared(self) -> PerResponse:
         """Adjusted R² = 1 − (RSS / (n − p)) / (TSS / (n − 1)), with n for n − 1 if uncentred."""
-        total = np.hypot(self.explained_length, self.solution.length)
-        return read_only(1 - divide(self.sigma, total) ** 2 * (self.n - self.centred))
+        return 1 - divide(self.sigma, self._total_length) ** 2 * (self.n - self.centred)
 
-    @cached_property
+    @stored
     def f_statistic(self) -> PerResponse:
         """The overall F = (ESS / (p − 1)) / σ̂², which is NaN for a model with no predictor."""
-        return read_only(divide(self.in_sigmas(self.explained_length) ** 2, self.df_model))
+        return divide(self.in_sigmas(self.explained_length) ** 2, self.df_model)
 
-    @cached_property
+    @stored
     def f_p_value(self) -> PerResponse:
         """The p-value of the overall F."""
-        return read_only(f_p_value(self.f_statistic, self.df_model, self.df_resid))
+        return f_p_value(self.f_statistic, self.df_model, self.df_resid)
 
-    @cached_property
+    @stored
     def rounding(self) -> PerResponse:
         """A length in the units of y below which a vector is only rounding error."""
-        return read_only(rounding_floor(self.qr, self.y, self.solution.origin, self.solution.coef))
+        return rounding_floor(self.qr, self.y, self.solution.origin, self.solution.coef)
 
     def in_sigmas(self, length: PerResponse) -> PerResponse:
         """Divide a length in the units of y by σ̂, as every t and F statistic does.
 
         In an exact fit σ̂ = 0. The ratio is then infinite, or NaN if the length is 0 as well.
         """
+        if not self.is_batch and self.sigma:
+            return length / self.sigma
         fit_shape = across if length.ndim == self.y.ndim else np.asarray
         sigma = fit_shape(self.sigma)
         if not anywhere(self.sigma == 0):
@@ -245,7 +257,7 @@ def centre(v: Array, weights: Array | None) -> Array:
         v -= across(np.einsum("...i->...", v) / v.shape[-1])
         return v
     v = v - v[..., weights.argmax(), None]
-    v -= across(np.einsum("...i,i->...", v, weights / weights.sum()))
+    v -= across(v @ (weights / weights.sum()))
     return v * np.sqrt(weights)
 
 

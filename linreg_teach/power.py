@@ -12,7 +12,7 @@ import numpy as np
 from scipy import special
 
 from linreg_teach import inputs
-from linreg_teach.arithmetic import PerResponse
+from linreg_teach.arithmetic import PerResponse, anywhere
 from linreg_teach.errors import LinregError
 
 MOST_CASES = 10**9
@@ -30,8 +30,8 @@ def f_power(noncentrality: Any, df1: Any, df2: Any, alpha: float = 0.05) -> PerR
         df2: The residual degrees of freedom, n − p.
         alpha: The level of the test, at least 10⁻¹⁰.
     """
-    noncentrality = inputs.finite(noncentrality, "noncentrality")
-    if noncentrality.min() < 0:
+    noncentrality = inputs.finite(noncentrality, "noncentrality")[()]
+    if anywhere(noncentrality < 0):
         raise LinregError("`noncentrality` is a squared length, so it can't be negative.")
     return _checked_power(noncentrality, _degrees(df1, "df1"), _degrees(df2, "df2"), alpha)
 
@@ -103,8 +103,8 @@ def _check_alpha(alpha: float) -> None:
 
 
 def _degrees(df: Any, name: str) -> PerResponse:
-    df = inputs.finite(df, name)
-    if df.min() < 1 or df.max() > MOST_CASES:
+    df = inputs.finite(df, name)[()]
+    if anywhere(df < 1) or anywhere(df > MOST_CASES):
         raise LinregError(f"`{name}` counts degrees of freedom: from 1 to {MOST_CASES:,}.")
     return df
 
@@ -127,9 +127,9 @@ def _power(noncentrality: Any, df1: Any, df2: Any, alpha: float) -> PerResponse:
     power = 1 - special.ncfdtr(df1, df2, capped, critical)
     # Power rises with λ from α, so where it is 1 at a smaller λ it is 1 here. The series fails
     # only where the chance of a miss underflows, and that at λ/2 is then still negligible.
-    if (lost := np.isnan(power)).any():
+    if anywhere(lost := np.isnan(power)):
         power = np.where(lost, _power(capped / 2 * lost, df1, df2, alpha), power)[()]
-    if ((lost | (capped < noncentrality)) & (power < 1)).any():
+    if anywhere((lost | (capped < noncentrality)) & (power < 1)):
         raise LinregError(
             "With so few degrees of freedom and so small a level, the power can't be found for "
             "so large an effect."

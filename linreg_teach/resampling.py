@@ -76,10 +76,7 @@ def bootstrap(fit: Fit, kind: str = "pairs", reps: int = 1999, *, seed: Any = No
         raise LinregError(f"`reps` must be a whole number from 2 up, not {reps!r}.")
     if int(reps) * fit.coef.size > MAX_KEPT:
         raise LinregError(f"That would keep more than {MAX_KEPT:,} numbers. Use fewer resamples.")
-    try:
-        rng = np.random.default_rng(seed)
-    except (TypeError, ValueError):
-        raise LinregError(f"`seed` must be a whole number from 0 up, not {seed!r}.") from None
+    rng = inputs.generator(seed)
     coef = np.empty((*np.shape(fit.sigma), reps, fit.rank))  # σ̂ refuses n = p
     size = max(BLOCK_SIZE // (fit.n * fit.rank), 1)
     done = redrawn = 0

@@ -24,28 +24,29 @@ def sandwich_cov(fit: Fit, kind: str = "HC3") -> Array:
     Raises:
         LinregError: For HC2 and HC3, if a case has leverage 1.
     """
-    meat = sum((B * omega[..., None, :]) @ B.T for omega, B in _blocks(fit, kind))
+    halves = (B * root[..., None, :] for root, B in _blocks(fit, kind))
+    meat = sum(half @ half.mT for half in halves)
     return across(fit.se) * meat * fit.se[..., None, :]
 
 
 def sandwich_se(fit: Fit, kind: str = "HC3") -> Array:
     """The roots of the diagonal of `sandwich_cov`."""
-    ratio = np.sqrt(sum(omega @ (B * B).T for omega, B in _blocks(fit, kind)))
-    return fit.se * np.where(ratio > 1e3 * EPS, ratio, 0)  # 0 if its own cases fit exactly
+    ratio = np.sqrt(sum(root**2 @ (B * B).T for root, B in _blocks(fit, kind)))
+    return fit.se * ratio * (ratio > 1e3 * EPS)  # 0 if its own cases fit exactly
 
 
 def _blocks(fit: Fit, kind: str) -> Iterator[tuple[Array, Array]]:
-    """ω and (X'X)⁻¹X' for a block of cases at a time, both scaled so that no square overflows."""
-    omega, T = _relative_variances(fit, kind), fit.qr.T / across(fit.unit_se)
-    return ((omega[..., rows], T @ Q.T) for rows, Q in fit.qr.Q_blocks())
+    """√ω and (X'X)⁻¹X' for a block of cases at a time, scaled so that no square overflows."""
+    root, T = _relative_spreads(fit, kind), fit.qr.T / across(fit.unit_se)
+    return ((root[..., rows], B.T) for rows, B in fit.qr.Q_blocks(times=T.T))
 
 
-def _relative_variances(fit: Fit, kind: str) -> Array:
-    """Each ωᵢ as a multiple of σ̂²."""
+def _relative_spreads(fit: Fit, kind: str) -> Array:
+    """Each ±√ωᵢ as a multiple of σ̂."""
     inputs.check_option("kind", kind, KINDS)
-    squares = (fit.weighted_residuals / across(fit.sigma + (fit.sigma == 0))) ** 2
+    e = fit.weighted_residuals / across(fit.sigma + (fit.sigma == 0))
     if kind in ("HC0", "HC1"):
-        return squares * (fit.n / fit.df_resid if kind == "HC1" else 1)
+        return e * (fit.n / fit.df_resid) ** 0.5 if kind == "HC1" else e
     m = one_minus_leverage(fit)
     if np.isnan(m).any():
         raise LinregError(
@@ -53,4 +54,4 @@ def _relative_variances(fit: Fit, kind: str) -> Array:
             ": the model fits such a case exactly, so its variance can't be estimated. Remove the "
             "case, or the column that singles it out."
         )
-    return squares / (m if kind == "HC2" else m**2)
+    return e / (np.sqrt(m) if kind == "HC2" else m)

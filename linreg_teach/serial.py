@@ -67,7 +67,7 @@ def durbin_watson(fit: Fit, alternative: str = "positive") -> DurbinWatson:
     inputs.check_option("alternative", alternative, ALTERNATIVES)
     if fit.df_resid < 2:
         raise LinregError("The Durbin–Watson test needs at least two more cases than coefficients.")
-    steps = np.diff(fit.weighted_residuals)
+    steps = fit.weighted_residuals[..., 1:] - fit.weighted_residuals[..., :-1]
     return DurbinWatson(divide(norm(steps), fit.solution.length) ** 2, alternative, fit)
 
 

@@ -1,13 +1,12 @@
 """Ridge regression, through one singular value decomposition for any number of penalties."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from linreg_teach import inputs
-from linreg_teach.arithmetic import Array, PerResponse, across, divide, norm, read_only
+from linreg_teach.arithmetic import Array, PerResponse, across, divide, norm, read_only, stored
 from linreg_teach.errors import LinregError
 from linreg_teach.model import Fit, centre, require_single
 from linreg_teach.residuals import one_minus_leverage
@@ -35,13 +34,13 @@ class Ridge:
         """The name of each coefficient. Columns that least squares dropped are included."""
         return list(self.fit.design.names)
 
-    @cached_property
+    @stored
     def coef(self) -> Array:
         """The coefficients, in the original units of the predictors."""
         coef, constant = self._slopes.copy(), self.fit.design.constant
         if constant is not None:
             coef[..., constant] = self._mean(self.fit.y) - coef @ self._mean(self.fit.design.X)
-        return read_only(coef)
+        return coef
 
     @property
     def df(self) -> PerResponse:
@@ -49,7 +48,7 @@ class Ridge:
         kept = (self.singular_values / self._padded) ** 2
         return kept.sum(axis=-1) + (self.fit.intercept is not None)
 
-    @cached_property
+    @stored
     def press(self) -> PerResponse:
         """The weighted sum of squared leave-one-out errors, with λ and the scales held fixed."""
         U = _basis(self.fit) @ self._U
@@ -61,12 +60,13 @@ class Ridge:
             residuals = self.fit.weighted_residuals + U @ (shares * self._effects)
             return norm(divide(residuals, spare + squares @ shares)) ** 2
 
-        return read_only(np.apply_along_axis(score, -1, removed)[()])
+        return np.apply_along_axis(score, -1, removed)[()]
 
     def predict(self, new: Any = None) -> Array:
         """The prediction for each new case, read as by `lt.predict`, or the fitted values."""
         design = self.fit.design
-        X = design.X if new is None else design.coding.encode(new)[0]
+        X, rows = (design.X, design.rows) if new is None else design.coding.encode(new)
+        design.check_new(X, rows)
         if design.constant is None:
             return self._slopes @ X.T
         origin = design.X[self.fit.qr.heaviest]  # measuring from a case removes any huge offset
@@ -78,7 +78,7 @@ class Ridge:
         """√(s² + λ), which does not overflow."""
         return np.hypot(self.singular_values, np.sqrt(across(self.penalty)))
 
-    @cached_property
+    @stored
     def _slopes(self) -> Array:
         return (self.singular_values / self._padded * (self._effects / self._padded)) @ self._V.T
 
@@ -109,7 +109,7 @@ def ridge(fit: Fit, penalty: Any, scale: bool = True) -> Ridge:
     require_single(fit, "A ridge fit")
     inputs.check_option("scale", scale, (True, False))
     penalty = inputs.finite(penalty, "penalty").copy()
-    if penalty.ndim > 1 or penalty.size == 0 or penalty.min() < 0:
+    if penalty.ndim > 1 or penalty.min() < 0:
         raise LinregError("`penalty` must be a number from 0 up, or a flat list of such numbers.")
     if fit.rank == (fit.intercept is not None):
         raise LinregError("The model has no predictor that varies, so there is nothing to shrink.")

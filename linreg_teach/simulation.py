@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linreg_teach import inputs
-from linreg_teach.arithmetic import Array
+from linreg_teach.arithmetic import BLOCK_SIZE, Array
 from linreg_teach.errors import LinregError
 from linreg_teach.fitting import fit_response, prepare
 from linreg_teach.model import Fit
 
-BLOCK_SIZE = 2**16  # responses times cases held at once
 MAX_KEPT = 500_000_000  # numbers in the result: 4 GB
 
 
@@ -77,10 +76,7 @@ def simulate(
     if np.iterable(sigma):
         sigma = inputs.per_row(sigma, "sigma", n, design.labels)
     sd = inputs.positive(sigma, "sigma") / (1 if qr.root_weights is None else qr.root_weights)
-    try:
-        rng = np.random.default_rng(seed)
-    except (TypeError, ValueError):
-        raise LinregError(f"`seed` must be a whole number from 0 up, not {seed!r}.") from None
+    rng = inputs.generator(seed)
 
     with np.errstate(over="ignore", invalid="ignore"):
         mean = design.X[:, qr.kept] @ beta

@@ -35,23 +35,28 @@ def adjust_p_values(p_values: Any, method: str = "holm") -> Any:
             f"`p_values` must be a flat list, or have a family of several in each row, but its "
             f"shape is {p.shape}. To treat them all as one family, use .ravel()."
         )
-    if (outside := (p < 0) | (p > 1)).any():
+    if np.count_nonzero(outside := (p < 0) | (p > 1)):
         raise LinregError(f"A p-value lies between 0 and 1, but {p[outside][0]:g} was given.")
     missing = np.isnan(p)
-    m = p.shape[-1] - (missing.sum(axis=-1, keepdims=True) if missing.any() else 0)
-    adjusted = _holm(p, m) if method == "holm" else m * p
+    m = p.shape[-1] - (missing.sum(axis=-1, keepdims=True) if np.count_nonzero(missing) else 0)
+    adjusted = m * p
+    if method == "holm":
+        at = _in_order(p, m)
+        steps = (m - np.arange(at[-1].shape[-1])) * p[at]
+        adjusted[at] = np.maximum.accumulate(steps, axis=-1)
     np.minimum(adjusted, 1, out=adjusted)
     if isinstance(p_values, pd.Series):
         return pd.Series(adjusted, p_values.index, name=p_values.name)
     return adjusted
 
 
-def _holm(p: Array, m: Any) -> Array:
-    order = p.argsort(axis=-1)  # missing values go last
-    at = order if p.ndim == 1 else (np.arange(len(p))[:, None], order)
-    adjusted = np.empty_like(p)
-    adjusted[at] = np.maximum.accumulate((m - np.arange(p.shape[-1])) * p[at], axis=-1)
-    return adjusted
+def _in_order(p: Array, m: Any) -> tuple[np.ndarray, ...]:
+    """Where each family's p-values stand, from the smallest up, with missing values last."""
+    if p.ndim == 2:
+        return np.arange(len(p))[:, None], p.argsort()
+    # If fewer than half are below 2/m, the rest end at 1 by either method, and need no sorting.
+    small = np.flatnonzero(m * p < 2)
+    return (small[p[small].argsort()] if 2 * len(small) < m else p.argsort(),)
 
 
 def bonferroni_intervals(fit: Fit, L: Any, level: float = 0.95) -> Interval:

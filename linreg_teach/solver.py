@@ -44,7 +44,7 @@ def solve(qr: Factorisation, y: Array) -> Solution:
     length = norm(residuals)
 
     # A residual that is tiny beside the terms that cancelled to make it has few right digits.
-    cancelled = np.abs(coef) @ qr.lengths
+    cancelled = np.abs(coef).dot(qr.lengths)
     if not qr.ill_conditioned and anywhere(cancelled * (qr.condition / 100) > length):
         coef += _remove_fit(qr, residuals)
         length = norm(residuals)
@@ -59,14 +59,15 @@ def solve(qr: Factorisation, y: Array) -> Solution:
 def _remove_fit(qr: Factorisation, residuals: Array) -> Array:
     """Regress the residuals on Z, subtract that fit from them in place, and return its coef."""
     products = reduce(add, [residuals[..., rows] @ Z for rows, Z in qr.blocks()])
-    step = products @ qr.root @ qr.root.T
+    step = products.dot(qr.root).dot(qr.root.T)  # for small arrays, quicker than @
     _subtract(qr, residuals, step)
     return step
 
 
 def _subtract(qr: Factorisation, residuals: Array, coef: Array) -> None:
     for rows, Z in qr.blocks():
-        residuals[..., rows] -= coef @ Z.T
+        part = residuals[..., rows]
+        part -= coef @ Z.T
 
 
 def _refine(qr: Factorisation, Y: Array, origin: Array, coef: Array) -> tuple[Array, Array, Array]:

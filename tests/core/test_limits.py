@@ -30,6 +30,8 @@ def unstored(*shape, dtype=float):
         (lambda: lt.ols("y ~ poly(id, 10000)", LONG), "500 columns"),
         (lambda: lt.ols("y ~ bs(id, df=10000)", LONG), "500 columns"),
         (lambda: lt.hat_matrix(LONG), "limit is n = 10,000"),
+        (lambda: lt.hat_matrix(unstored(10**6, 100)), "limit is n = 10,000"),
+        (lambda: lt.ols("y ~ C(id % 96, contr.poly)", LONG), "96 ordered levels"),
         (lambda: lt.residual_matrix(LONG), "limit is n = 10,000"),
         (lambda: lt.simulate(range(9), [0, 1], reps=10**9), "500,000,000"),
     ],
