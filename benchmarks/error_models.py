@@ -1,19 +1,16 @@
-"""Time GLS, the tests of the errors, Box–Cox and the bootstrap, and print a Markdown table.
+"""Time GLS, the tests of the errors, Box–Cox and the bootstrap against statsmodels.
 
-    python benchmarks/error_models.py
-
-Both sides start from the raw data, and are timed by the processor time that they use. statsmodels
-has no bootstrap of a regression and no Box–Cox profile, so there the peer is a loop of its fits.
+statsmodels has no bootstrap of a regression and no Box–Cox profile, so there the peer is a loop.
 """
 
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 import statsmodels.api as sm
-from library import Call, Job, Race, Timed, on_arrays, run, sample
+from library import on_arrays, sample
+from racing import Job, Race, against_statsmodels, main
 from scipy import special
 from statsmodels.stats.diagnostic import het_breuschpagan
 from statsmodels.stats.stattools import durbin_watson
@@ -73,35 +70,21 @@ RACES: dict[str, Callable[[int, int], Race]] = {
     "durbin_watson, statistic": partial(
         on_arrays, lambda f: lt.durbin_watson(f).statistic, lambda f: durbin_watson(f.resid)
     ),
+}
+LOOPS: dict[str, Callable[[int, int], Race]] = {
     "box_cox_profile, 31 powers": profile,
     "bootstrap, pairs": partial(resampling, "pairs"),
     "bootstrap, residual": partial(resampling, "residual"),
 }
 
 
-def processor_time(call: Call) -> Timed:
-    start = time.process_time()
-    return Timed(call(), time.process_time() - start)
-
-
-def job(name: str, build: Callable[[int, int], Race], n: int, p: int) -> Job:
-    def timed() -> Race:
-        race = build(n, p)
-        ours, peer = partial(processor_time, race.ours), partial(processor_time, race.peer)
-        return race._replace(ours=ours, peer=peer)
-
-    return Job(f"{name}, {n:,} × {p}", "statsmodels", 2 if n < 1000 else 3, timed)
-
-
 def jobs() -> Iterator[Job]:
     for size in [(100, 4), (2_000, 10)]:
-        yield job("gls, omega", dense_gls, *size)
+        yield against_statsmodels("gls, omega", dense_gls, *size)
     for size in [(100, 4), (100_000, 10)]:
-        yield from (job(name, build, *size) for name, build in RACES.items())
+        for name, build in (RACES | LOOPS).items():
+            yield against_statsmodels(name, build, *size, loop=name in LOOPS)
 
 
 if __name__ == "__main__":
-    print("| Job | Peer | Ours (ms) | Peer (ms) | Ratio | Target | Added memory / data |")
-    print("|---|---|--:|--:|--:|--:|--:|")
-    for each in jobs():
-        print(run(each, seconds=1.5), flush=True)
+    main(jobs())

@@ -1,70 +1,23 @@
-"""Time the library against statsmodels and R in one run, and print a Markdown table.
+"""Time fits, tests, diagnostics, predictions and simulations against statsmodels and R."""
 
-    python benchmarks/library.py              every job, in about two minutes
-    python benchmarks/library.py fit predict  the jobs whose names contain these words
-    python benchmarks/library.py --list
-
-Both sides of a job start from the raw data, since both cache what they have worked out. They take
-turns, and the best processor time of each counts. Their answers must agree, or the run stops.
-"""
-
-# ruff: noqa: E402
-import os
-
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads; R inherits it
-
-import argparse
 import io
-import platform
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
-import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from racing import Job, Race, Timed, against_statsmodels, clock, main
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 import linreg_teach as lt
-
-Call = Callable[[], Any]
-PACKAGES = ("numpy", "scipy", "pandas", "statsmodels")
-
-
-class Race(NamedTuple):
-    """Two ways to one answer. The peer does only `share` of the work, and its time is scaled."""
-
-    ours: Call
-    peer: Call
-    data_bytes: int
-    share: float = 1.0
-    compare: bool = True
-
-
-class Job(NamedTuple):
-    """A race, built when its turn comes, and the ratio of times that it should reach."""
-
-    name: str
-    peer: str
-    target: float
-    build: Callable[[], Race]
-    most_memory: float = np.inf
-
-
-class Timed(NamedTuple):
-    """An answer from a peer that keeps its own time."""
-
-    answer: Any
-    seconds: float
 
 
 def sample(n: int, p: int, kind: str = "plain") -> tuple[np.ndarray, np.ndarray]:
@@ -266,10 +219,6 @@ REFITTING_CALLS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
 
 
 def jobs() -> Iterator[Job]:
-    def against_statsmodels(name: str, build: Callable[..., Race], n: int, *more: Any) -> Job:
-        size = f"{n:,} × {more[0]}" if more else f"{n:,} rows"
-        return Job(f"{name}, {size}", "statsmodels", 2 if n < 1000 else 3, partial(build, n, *more))
-
     fit = partial(on_arrays, summary, peer_summary)
     for size in [(100, 4), (10_000, 10), (1_000_000, 20), (20_000, 300)]:
         job = against_statsmodels("fit", fit, *size)
@@ -314,54 +263,6 @@ def jobs() -> Iterator[Job]:
         yield Job(name, "drawing the noise", 0.5, partial(simulation, n, p, reps, True))
 
 
-def clock(call: Call) -> Timed:
-    start = time.process_time()
-    answer = call()
-    return answer if isinstance(answer, Timed) else Timed(answer, time.process_time() - start)
-
-
-def flat(answer: Any) -> np.ndarray:
-    parts = map(flat, answer) if isinstance(answer, tuple | list) else [np.ravel(answer)]
-    return np.concatenate(list(parts))
-
-
-def added_memory(call: Call) -> int:
-    """The most memory that the call holds at once, its result included."""
-    tracemalloc.start()
-    call()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
-
-
-def run(job: Job, seconds: float) -> str:
-    """Race for about that long, and at least twice each, and return a row of the table."""
-    race = job.build()
-    best, answers = [np.inf, np.inf], [None, None]
-    end, turns = time.perf_counter() + seconds, 0
-    while turns < 2 or time.perf_counter() < end:
-        for side, call in enumerate([race.ours, race.peer]):
-            turn_ends = time.perf_counter() + seconds / 8
-            while True:
-                answers[side], taken = clock(call)
-                best[side] = min(best[side], taken)
-                if time.perf_counter() > turn_ends:
-                    break
-        turns += 1
-    if race.compare:
-        found, expected = map(flat, answers)
-        np.testing.assert_allclose(found, expected, rtol=1e-5, atol=1e-7, err_msg=job.name)
-    ours, peer = best[0], best[1] / race.share
-    memory = ""
-    if race.data_bytes > 4e6:
-        copies = added_memory(race.ours) / race.data_bytes
-        memory = f"{copies:.2f}" + ("" if copies < job.most_memory else " (missed)")
-    ratio = f"{peer / ours:,.{2 if peer < ours else 1}f}"
-    target = f"{job.target:g}" + ("" if peer / ours >= job.target else " (missed)")
-    times = (f"{1e3 * t:,.{3 if t < 1e-3 else 1}f}" for t in (ours, peer))
-    return "| " + " | ".join([job.name, job.peer, *times, ratio, target, memory]) + " |"
-
-
 def unopposed() -> Iterator[tuple[str, float]]:
     """Seconds for what has no peer: the import, and plots drawn to a PNG."""
     timer = "import time; t = time.process_time(); import {}; print(time.process_time() - t)"
@@ -374,36 +275,7 @@ def unopposed() -> Iterator[tuple[str, float]]:
         yield f"`plots.{plot.__name__}`, 100,000 cases", min(clock(draw).seconds for _ in range(3))
 
 
-def machine() -> str:
-    packages = ", ".join(f"{name} {version(name)}" for name in PACKAGES)
-    hardware = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
-    return f"{hardware}; Python {platform.python_version()}, {packages}."
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("words", nargs="*", help="run the jobs whose names contain any of these")
-    parser.add_argument("--list", action="store_true", help="print the names of the jobs")
-    parser.add_argument("--seconds", type=float, default=1.0, help="time to spend on each job")
-    options = parser.parse_args()
-    chosen = [j for j in jobs() if not options.words or any(w in j.name for w in options.words)]
-    if not chosen:
-        parser.error("no job has such a name; see --list")
-    if options.list:
-        print("\n".join(job.name for job in chosen))
-        return
-    print(machine(), end="\n\n")
-    print("| Job | Peer | Ours (ms) | Peer (ms) | Ratio | Target | Added memory / data |")
-    print("|---|---|--:|--:|--:|--:|--:|")
-    for job in chosen:
-        print(run(job, options.seconds), flush=True)
-    if not options.words:
-        print("\n| Job with no peer | Time (ms) |\n|---|--:|")
-        for name, seconds in unopposed():
-            print(f"| {name} | {1e3 * seconds:,.0f} |", flush=True)
+if __name__ == "__main__":
+    main(jobs(), unopposed)
     if not shutil.which("Rscript"):
         print("\nRscript was not found, so the jobs against R were left out.")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,18 +1,15 @@
 """Time ridge regression and the table of subsets against statsmodels.
 
-    python benchmarks/selection.py
-
-The method is that of library.py. statsmodels has a call for one ridge fit. For a path of penalties
-or for all subsets, it is called in a loop.
+statsmodels has a call for one ridge fit. For many penalties or subsets, the peer is a loop.
 """
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import combinations
 
 import numpy as np
 import statsmodels.api as sm
-from library import Job, Race, run, sample
+from library import sample
+from racing import Job, Race, against_statsmodels, main
 
 import linreg_teach as lt
 
@@ -41,17 +38,12 @@ def subsets(n: int, p: int) -> Race:
 
 
 def jobs() -> Iterator[Job]:
-    for n, p in [(100, 4), (100_000, 10)]:
-        target = 2 if n < 1000 else 3
-        yield Job(f"ridge, {n:,} × {p}", "statsmodels", target, partial(ridge, n, p, 1))
-        name = f"ridge at 50 penalties, {n:,} × {p}"
-        yield Job(name, "statsmodels loop", target, partial(ridge, n, p, 50))
-    for n, target in [(100, 2), (10_000, 3)]:
-        yield Job(f"all_subsets, {n:,} × 8", "statsmodels loop", target, partial(subsets, n, 8))
+    for size in [(100, 4), (100_000, 10)]:
+        yield against_statsmodels("ridge", ridge, *size, 1)
+        yield against_statsmodels("ridge at 50 penalties", ridge, *size, 50, loop=True)
+    for n in (100, 10_000):
+        yield against_statsmodels("all_subsets", subsets, n, 8, loop=True)
 
 
 if __name__ == "__main__":
-    print("| Job | Peer | Ours (ms) | Peer (ms) | Ratio | Target | Added memory / data |")
-    print("|---|---|--:|--:|--:|--:|--:|")
-    for each in jobs():
-        print(run(each, seconds=1), flush=True)
+    main(jobs())
