@@ -70,10 +70,12 @@ def _validate(args: argparse.Namespace) -> int:
 
 
 def _practice(args: argparse.Namespace) -> int:
-    from linreg_teach.course.notebooks import plural, write_practice
+    from linreg_teach.course.notebooks import left_alone, plural, write_practice
 
-    paths = write_practice(_find(args.what), args.out, solved=args.solved)
-    print(f"Wrote {plural(len(paths), 'notebook')} to {args.out}.")
+    written = write_practice(_find(args.what), args.out, solved=args.solved)
+    print(f"Wrote {plural(sum(written.values()), 'notebook')} to {args.out}.")
+    if kept := [path for path, done in written.items() if not done]:
+        print(left_alone(kept))
     return 0
 
 

@@ -18,11 +18,13 @@ from linreg_teach.course.notebooks import (
     Cell,
     cell,
     given_code,
+    left_alone,
     notebook_text,
     plural,
     problem_cells,
+    write_notebook,
 )
-from linreg_teach.course.problem import Problem, draw
+from linreg_teach.course.problem import Problem, draw, same_for_everyone
 from linreg_teach.course.roster import Student, folded, read_roster
 from linreg_teach.errors import LinregError, listing
 
@@ -43,7 +45,10 @@ def _key(folder: Path) -> bytes:
     if not path.exists():
         if manifest(folder).exists():
             raise LinregError(f"The key {path} is missing. Restore it from a backup.")
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if taken := storage.occupied(folder, ["students", "instructor"]):
+            raise LinregError(f"`assign` did not write {taken}. Choose another --out.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.chmod(0o700)
         storage.write(path, secrets.token_hex(32) + "\n")
         path.chmod(0o600)
     if len(key := path.read_bytes().strip()) < 32:
@@ -119,27 +124,39 @@ def _enrol(known: dict[str, Student], roster: list[Student]) -> dict[str, Studen
     return known | listed
 
 
-def _write_notebooks(assignment: Assignment, student_id: str, copy: Copy, fresh: bool) -> None:
+def _write_notebooks(
+    assignment: Assignment, student_id: str, copy: Copy, fresh: bool
+) -> list[Path]:
+    """Returns any that should have been replaced, but hold someone's work."""
     about = {"assignment": assignment.name, "student_id": student_id, "copy": copy.code}
     places = {assignment.folder / "students": copy.handout}
     places[assignment.instructor / "solutions"] = copy.solved
+    kept = []
     for folder, cells in places.items():
         path = folder / student_id / f"{assignment.name}.ipynb"
-        if fresh or not path.exists():
-            storage.write(path, notebook_text(cells, about))
+        if (fresh or not path.exists()) and not write_notebook(path, notebook_text(cells, about)):
+            kept.append(path)
+    return kept
 
 
-def _notices(assignment: Assignment, new: int, absent: list[str], edited: list[str]) -> list[str]:
-    public = [name for name, is_public in assignment.exercises.items() if is_public]
+def _copying(exercises: list[Exercise]) -> list[str]:
+    """Where a student could get the answers without doing the work."""
+    lines = ["None of these exercises is public."]
+    if public := [f"  {exercise.id}" for exercise in exercises if exercise.public]:
+        lines = ["These exercises are public: the book prints their solutions.", *public]
+    if same := [f"  {exercise.id}" for exercise in exercises if same_for_everyone(exercise)]:
+        lines += ["These have the same answer for every student, so a copy will pass.", *same]
+    return lines
+
+
+def _notices(
+    assignment: Assignment, new: int, copying: list[str], absent: list[str], edited: list[str]
+) -> list[str]:
     lines = [
         f"{assignment.name}: {plural(len(assignment.students), 'notebook')} ({new} new) in "
-        f"{assignment.folder / 'students'}. Keep {assignment.instructor} to yourself."
+        f"{assignment.folder / 'students'}. Keep {assignment.instructor} to yourself.",
+        *copying,
     ]
-    if public:
-        lines.append("These exercises are public: the book prints their solutions.")
-        lines += [f"  {name}" for name in public]
-    else:
-        lines.append("None of these exercises is public.")
     if absent:
         lines.append(f"Not on this roster, but kept: {listing(absent)}.")
     if edited:
@@ -166,7 +183,7 @@ def assign(
         raise LinregError(f"{out} holds the assignment {earlier.name}. Choose another --out.")
     kept = None if refresh else earlier
     exercises = _as_first_assigned(kept, homework) if kept else homework.look_up()
-    key = _key(out)
+    copying, key = _copying(exercises), _key(out)
     new = [student for student in students.values() if not (kept and student.id in kept.students)]
     # Nothing else is written until every copy has been drawn, since a draw can fail.
     copies = {
@@ -186,16 +203,18 @@ def assign(
     for exercise in [] if kept else exercises:
         source = assignment.instructor / "exercises" / exercise.path.name
         storage.write(source, exercise.path.read_bytes())
+    worked_in = []
     for name in students:
         if name in copies:
             copies[name].save(assignment.copy_path(name))
-        _write_notebooks(
+        worked_in += _write_notebooks(
             assignment, name, copies.get(name) or assignment.copy(name), name in copies
         )
     assignment.save()
     absent = sorted(students.keys() - {student.id for student in listed})
     added = len(students) - len(earlier.students if earlier else {})
-    said = _notices(assignment, added, absent, _edited_since(kept, homework) if kept else [])
+    edited = _edited_since(kept, homework) if kept else []
+    said = _notices(assignment, added, copying, absent, edited)
     if earlier and (void := earlier.codes.keys() - assignment.codes.keys()):
         said.append(f"The numbers have changed in {plural(len(void), 'notebook')}. Hand out anew.")
-    return said
+    return [*said, left_alone(worked_in)] if worked_in else said

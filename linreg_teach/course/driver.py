@@ -22,6 +22,7 @@ from typing import Any, NoReturn, TextIO
 
 HOOKS = "linreg_teach_hooks"
 MAX_ANSWER_CHARACTERS = 5_000_000
+FORMAT_CHECKERS = ["rfc3987_syntax", "rfc3987", "rfc3986_validator", "isoduration"]
 PORTS = {
     f"{name}_port": n for n, name in enumerate(["shell", "iopub", "stdin", "control", "hb"], 1)
 }
@@ -77,6 +78,8 @@ def serve(folder: Path, started: int) -> NoReturn:
 
     idle = lambda *args, **kwargs: None
     tutor = SimpleNamespace(start=idle, check=idle, check_form=idle)
+    for magic in ("pip", "conda", "matplotlib"):  # there is no network, and no screen
+        app.shell.register_magic_function(idle, "line", magic)
     scope.update(exit=sys.exit, quit=sys.exit, tutor=tutor)
     sys.modules[HOOKS] = SimpleNamespace(collect=collect, forget=forget)  # type: ignore[assignment]
     silence()
@@ -96,6 +99,9 @@ def source(step: dict[str, Any]) -> str:
 
 
 async def conduct(job: dict, folder: Path, kernel: int, started: int, report: TextIO) -> None:
+    # nbformat loads jsonschema, which loads every format checker that is installed. With those
+    # that JupyterLab brings, that takes longer than many notebooks, and nothing is validated here.
+    sys.modules.update(dict.fromkeys(FORMAT_CHECKERS))  # type: ignore[arg-type]
     from jupyter_client.asynchronous import AsyncKernelClient
     from nbclient import NotebookClient
     from nbformat import from_dict

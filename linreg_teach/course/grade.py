@@ -13,15 +13,18 @@ from tqdm import tqdm
 from linreg_teach.course import gradebook, pages, storage
 from linreg_teach.course.assignment import Assignment
 from linreg_teach.course.attempt import Attempt, judge_run
-from linreg_teach.course.marks import GRADES, SHEET, TOTAL, Ledger
+from linreg_teach.course.marks import EARLIER, GRADES, SHEET, TOTAL, Ledger
 from linreg_teach.course.notebooks import plural
 from linreg_teach.course.plan import Step, steps_for
-from linreg_teach.course.runner import MISSING_PACKAGE, Limits, Result, run_steps
+from linreg_teach.course.runner import GIVEN_FAILED, MISSING_PACKAGE, Limits, Result, run_steps
 from linreg_teach.course.sandbox import Bubblewrap, Place, Unprotected
 from linreg_teach.course.scores import GRADED, Grade, grade_of, maxima
 from linreg_teach.course.sheets import number
 from linreg_teach.course.submissions import Submission, collect
 from linreg_teach.errors import LinregError, listing
+
+CANVAS, MOODLE, SUMMARY, FEEDBACK = "canvas.csv", "moodle.csv", "summary.html", "feedback"
+_MENDABLE = {MISSING_PACKAGE, GIVEN_FAILED}
 
 #: Each student's attempts, by the digest of the submission.
 Attempts = dict[str, dict[str, Attempt]]
@@ -37,8 +40,8 @@ def _claimed(out: Path, assignment: Assignment) -> Iterator[None]:
         stored = storage.load(path)
         if stored["name"] != assignment.name or stored["student"] not in assignment.students:
             raise LinregError(f"{out} holds results of another assignment. Choose another --out.")
-    elif taken := [name for name in (GRADES, SHEET) if (out / name).exists()]:
-        raise LinregError(f"{out} already has a {taken[0]} that is not ours. Choose another --out.")
+    elif taken := storage.occupied(out, [GRADES, SHEET, CANVAS, MOODLE, SUMMARY, FEEDBACK]):
+        raise LinregError(f"`grade` did not write {taken}. Choose another --out.")
     out.mkdir(mode=0o700, parents=True, exist_ok=True)
     path.parent.mkdir(exist_ok=True)
     with (path.parent / "lock").open("w") as lock:
@@ -56,7 +59,7 @@ def _stored(path: Path, limits: Limits) -> Attempt | None:
         return None
     record = storage.load(path)
     attempt = Attempt(**record["attempt"])
-    retry = record["limits"] != asdict(limits) or MISSING_PACKAGE in attempt.troubles
+    retry = record["limits"] != asdict(limits) or _MENDABLE.intersection(attempt.troubles)
     return None if attempt.troubles and retry else attempt
 
 
@@ -107,19 +110,42 @@ def _ledger(assignment: Assignment, out: Path) -> Ledger:
     return ledger
 
 
+def _replace(out: Path, reports: dict[str, str]) -> list[str]:
+    """Write the files that are never read back. Any edited since is set aside, and named."""
+    path = out / "state" / "reports.json"
+    ours = storage.load(path)["digests"] if path.exists() else {}
+    edited = []
+    for name, text in reports.items():
+        old, new = out / name, storage.encoded(text)
+        if old.exists() and storage.stamp(old.read_bytes()) not in (
+            ours.get(name),
+            storage.stamp(new),
+        ):
+            storage.set_aside(old, out / EARLIER)
+            edited.append(name)
+        storage.write(old, new)
+        ours[name] = storage.stamp(new)
+    storage.save(path, {"digests": ours})
+    return edited
+
+
 def _write(
     assignment: Assignment, grades: list[Grade], strays: list[Submission], ledger: Ledger, out: Path
-) -> None:
+) -> list[str]:
     ledger.publish(
         {SHEET: gradebook.marking_csv(grades), GRADES: gradebook.grades_csv(grades)},
-        {grade.student.id: number(grade.score) for grade in grades},
+        {grade.student.id: [number(grade.score), grade.status] for grade in grades},
     )
-    storage.write(out / "canvas.csv", gradebook.canvas_csv(assignment, grades))
-    storage.write(out / "moodle.csv", gradebook.moodle_csv(assignment, grades))
-    storage.write(out / "summary.html", pages.summary_page(assignment.title, grades, strays))
+    reports = {
+        CANVAS: gradebook.canvas_csv(assignment, grades),
+        MOODLE: gradebook.moodle_csv(assignment, grades),
+        SUMMARY: pages.summary_page(assignment.title, grades, strays),
+    }
     for grade in grades:
-        page = pages.feedback_page(assignment.title, grade)
-        storage.write(out / "feedback" / f"{grade.student.id}.html", page)
+        reports[f"{FEEDBACK}/{grade.student.id}.html"] = pages.feedback_page(
+            assignment.title, grade
+        )
+    return _replace(out, reports)
 
 
 def _notices(grades: list[Grade], strays: list[Submission], ran: int, out: Path) -> list[str]:
@@ -167,5 +193,11 @@ def grade(
             for key, student in assignment.students.items()
         ]
         strays = [file for file in files if file.owner is None]
-        _write(assignment, grades, strays, ledger, out)
-    return _notices(grades, strays, ran, out)
+        edited = _write(assignment, grades, strays, ledger, out)
+    said = _notices(grades, strays, ran, out)
+    if edited:
+        said.append(
+            f"Your edits to {listing(edited, '')} are kept in {out / EARLIER}. "
+            f"Marks and comments count only in {SHEET}."
+        )
+    return said

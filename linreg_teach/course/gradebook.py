@@ -4,6 +4,7 @@ from linreg_teach.course.assignment import Assignment
 from linreg_teach.course.marks import MACHINE, row_key
 from linreg_teach.course.scores import GRADED, Grade, Item
 from linreg_teach.course.sheets import number, sheet_text
+from linreg_teach.errors import listing
 
 #: Excel holds at most 32,767 characters in a cell.
 MAX_CELL = 20_000
@@ -45,7 +46,9 @@ def moodle_csv(assignment: Assignment, grades: list[Grade]) -> str:
 
 
 def _marking_row(question: str, grade: Grade, item: Item) -> list[str]:
-    answer = item.answer or ("(no answer)" if item.outcome == "written" else "")
+    answer = item.answer
+    if not answer and item.outcome == "written":
+        answer = f"(see {listing(grade.enclosures, '')})" if grade.enclosures else "(no answer)"
     if len(answer) > MAX_CELL:
         answer = f"{answer[:MAX_CELL]} … (the rest is in the notebook)"
     guide = item.rubric or item.message
@@ -60,7 +63,7 @@ def _marking_row(question: str, grade: Grade, item: Item) -> list[str]:
         item.mark.comment,
         "changed since marked" if item.stale else "",
         guide,
-        grade.file,
+        listing(filter(None, [grade.file, *grade.enclosures]), ""),
         f"{row_key(grade.student.id, question)}-{item.version}",
     ]
 

@@ -1,6 +1,7 @@
 """Marks entered by hand. The spreadsheets are only forms: a ledger keeps what they ever held."""
 
 import re
+from collections import defaultdict
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from linreg_teach.course.sheets import Row, number, read_sheet
 from linreg_teach.errors import LinregError
 
 SHEET, GRADES = "marking.csv", "grades.csv"
+EARLIER = Path("state", "earlier")
 MAX_SHEET_BYTES = 200_000_000
 #: Questions that are not parts: the points for all machine-checked parts, and the final score.
 MACHINE, TOTAL = "machine", "total"
@@ -44,13 +46,14 @@ class Ledger:
     def __init__(self, results: Path, students: list[str], maxima: dict[str, float]) -> None:
         self._results, self._maxima = results, maxima
         self._path = results / "state" / "marks.json"
-        stored = storage.load(self._path) if self._path.exists() else {"marks": {}, "written": {}}
+        stored = storage.load(self._path) if self._path.exists() else defaultdict(dict)
         self.marks = {
             student: {name: Mark(**mark) for name, mark in stored["marks"].get(student, {}).items()}
             for student in students
         }
-        #: The scores that we last put in grades.csv. Any other was typed there.
-        self._written: dict[str, list[str]] = stored["written"]
+        #: The [score, status] that we last put in grades.csv, and all that we ever put there.
+        self._written: dict[str, list[list[str]]] = stored["written"]
+        self._history: dict[str, list[list[str]]] = stored["history"]
         self._rows = {row_key(s, q): (s, q) for s in students for q in maxima}
         self._unpadded = {student.lstrip("0"): student for student in students}
         if len(self._unpadded) < len(students):
@@ -58,7 +61,9 @@ class Ledger:
 
     def save(self) -> None:
         marks = {s: {q: asdict(m) for q, m in own.items()} for s, own in self.marks.items() if own}
-        storage.save(self._path, {"marks": marks, "written": self._written})
+        storage.save(
+            self._path, {"marks": marks, "written": self._written, "history": self._history}
+        )
 
     def _student(self, row: Row, where: str) -> str:
         typed = row.get("studentid")
@@ -111,6 +116,20 @@ class Ledger:
                     new = replace(new, points=points, version=version)
             self.marks[student][question] = new
 
+    def _was_typed(self, student: str, entry: list[str], where: str) -> bool:
+        """A spreadsheet left open during a run can save old scores over the new ones."""
+        written = self._written.get(student, [])
+        if entry[0] in (score for score, _ in written):
+            return False
+        if entry not in self._history.get(student, []):
+            return True
+        if entry[1] not in (status for _, status in written):
+            return False
+        raise LinregError(
+            f"{where}: {entry[0]} is an earlier score of {student}. If this is an old copy of the "
+            f"file, delete it. If you mean that score, also empty the `status` cell."
+        )
+
     def _read_grades(self, path: Path) -> None:
         needs = {"studentid", "score"}
         for row in read_sheet(
@@ -119,7 +138,7 @@ class Ledger:
             if row.get("score"):
                 where = f"{path}, line {row.line}"
                 student, points = self._student(row, where), _points(row.get("score"), None, where)
-                if number(points) not in self._written.get(student, []):
+                if self._was_typed(student, [number(points), row.get("status")], where):
                     old = self.marks[student].get(TOTAL, Mark())
                     self.marks[student][TOTAL] = Mark(points, old.comment)
 
@@ -129,14 +148,15 @@ class Ledger:
             if (self._results / name).exists():
                 read(self._results / name)
 
-    def publish(self, files: dict[str, str], scores: dict[str, str]) -> None:
+    def publish(self, files: dict[str, str], scores: dict[str, list[str]]) -> None:
         """Replace the spreadsheets, in an order that loses nothing wherever it is cut short."""
-        for name in files:
-            if (path := self._results / name).exists():
-                data = path.read_bytes()
-                if data != files[name].encode("utf-8", "replace"):
-                    stamp = storage.digest(data.decode("latin-1"))
-                    storage.write(self._results / "state" / "earlier" / f"{stamp}-{name}", data)
+        for name, text in files.items():
+            path = self._results / name
+            if path.exists() and path.read_bytes() != storage.encoded(text):
+                storage.set_aside(path, self._results / EARLIER)
+        for student, score in scores.items():
+            if score not in self._history.setdefault(student, []):
+                self._history[student].append(score)
         self._written = {s: [score, *self._written.get(s, [])] for s, score in scores.items()}
         self.save()
         for name, text in files.items():

@@ -7,10 +7,12 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from linreg_teach.course import storage
 from linreg_teach.course.exercise import CODE_BLOCK, Exercise, code_in
 from linreg_teach.course.judge import public_shape
 from linreg_teach.course.parts import Part
 from linreg_teach.course.problem import Problem, book_problem
+from linreg_teach.errors import listing
 
 #: The key, in the metadata of a notebook and of its cells, under which we keep our own.
 TAG = "linreg_teach"
@@ -32,6 +34,14 @@ def cell(kind: str, source: str, exercise: str, role: str) -> Cell:
 
 def plural(count: float, noun: str) -> str:
     return f"{count:g} {noun}{'s' * (count != 1)}"
+
+
+def left_alone(paths: list[Path]) -> str:
+    """What to say about notebooks that `write_notebook` would not replace."""
+    return (
+        f"Not replaced, since someone has worked in {'it' if len(paths) == 1 else 'them'}: "
+        f"{listing(paths, '')}. For a fresh copy, move the file away and run this again."
+    )
 
 
 def given_code(problem: Problem) -> str:
@@ -99,6 +109,10 @@ def problem_cells(
             yield cell("markdown", source, exercise.id, f"written:{part.name}")
 
 
+def _fingerprint(cells: list[Cell]) -> str:
+    return storage.digest([(made["cell_type"], "".join(made["source"])) for made in cells])
+
+
 def notebook_text(cells: Iterable[Cell], metadata: dict[str, Any] | None = None) -> str:
     """A notebook's JSON. The same cells always give the same bytes."""
     numbered = [
@@ -106,14 +120,31 @@ def notebook_text(cells: Iterable[Cell], metadata: dict[str, Any] | None = None)
         for index, made in enumerate(cells)
     ]
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
-    about = {"kernelspec": kernel, "language_info": {"name": "python"}}
+    ours = (metadata or {}) | {"cells": _fingerprint(numbered)}
     notebook = {
         "cells": numbered,
-        "metadata": about | ({TAG: metadata} if metadata else {}),
+        "metadata": {"kernelspec": kernel, "language_info": {"name": "python"}, TAG: ours},
         "nbformat": 4,
         "nbformat_minor": 5,
     }
     return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+
+
+def _untouched(path: Path) -> bool:
+    """Whether we wrote this notebook, and its cells still say what they said then."""
+    try:
+        notebook = json.loads(path.read_bytes())
+        return bool(notebook["metadata"][TAG]["cells"] == _fingerprint(notebook["cells"]))
+    except (ValueError, LookupError, TypeError):
+        return False
+
+
+def write_notebook(path: Path, text: str) -> bool:
+    """Write a notebook and return True, unless the file there holds someone's work."""
+    if path.exists() and not _untouched(path):
+        return False
+    storage.write(path, text)
+    return True
 
 
 def practice_notebook(problems: list[Problem], *, solved: bool = False) -> str:
@@ -130,12 +161,16 @@ def practice_notebook(problems: list[Problem], *, solved: bool = False) -> str:
     return notebook_text(cells)
 
 
-def write_practice(exercises: Iterable[Exercise], out: Path, *, solved: bool = False) -> list[Path]:
-    """Write ``CHAPTER-exercises.ipynb``, or ``CHAPTER-solved.ipynb``, for each chapter."""
-    out.mkdir(parents=True, exist_ok=True)
-    paths = []
+def write_practice(
+    exercises: Iterable[Exercise], out: Path, *, solved: bool = False
+) -> dict[Path, bool]:
+    """Write ``CHAPTER-exercises.ipynb``, or ``CHAPTER-solved.ipynb``, for each chapter.
+
+    Returns each path, and whether it was written. One that has been worked in is left alone.
+    """
+    written = {}
     for chapter, group in groupby(exercises, lambda exercise: exercise.chapter):
-        paths.append(out / f"{chapter}-{'solved' if solved else 'exercises'}.ipynb")
+        path = out / f"{chapter}-{'solved' if solved else 'exercises'}.ipynb"
         text = practice_notebook([book_problem(exercise) for exercise in group], solved=solved)
-        paths[-1].write_text(text, "utf-8")
-    return paths
+        written[path] = write_notebook(path, text)
+    return written

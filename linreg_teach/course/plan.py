@@ -40,23 +40,38 @@ def _handed_out(copy: Copy) -> list[Source]:
     return [Source(c["cell_type"], c["source"], **c["metadata"][TAG]) for c in copy.handout]
 
 
+def _unmerged(cell: Source, openings: set[tuple[str, str]]) -> list[Source]:
+    """Cut a cell wherever one of ours begins inside it. A cell magic holds its cell together."""
+    if cell.text.lstrip().startswith("%%"):
+        return [cell]
+    pieces: list[list[str]] = [[]]
+    for line in cell.text.split("\n"):
+        if (cell.kind, line.rstrip()) in openings and any(map(str.strip, pieces[-1])):
+            pieces.append([])
+        pieces[-1].append(line)
+    return [cell._replace(text="\n".join(piece)) for piece in pieces]
+
+
 def _labelled(cells: list[Source], ours: list[Source]) -> list[Source]:
     """Each cell with its exercise and role, from its first line or else from its metadata."""
     counts = Counter(_first_line(cell.text) for cell in ours)
     by_line = {_first_line(c.text): c for c in ours if counts[_first_line(c.text)] == 1}
     by_tag = {(cell.exercise, cell.role): cell for cell in ours}
+    openings = {(c.kind, line) for line, c in by_line.items() if c.role != "check"}
     labelled = []
-    for cell in cells:
-        known = by_line.get(_first_line(cell.text)) or by_tag.get((cell.exercise, cell.role))
-        labelled.append(Source(cell.kind, cell.text, *(known[2:] if known else ())))
+    for number, whole in enumerate(cells, 1):
+        for cell in _unmerged(whole, openings):
+            known = by_line.get(_first_line(cell.text)) or by_tag.get((cell.exercise, cell.role))
+            exercise, role = (known.exercise, known.role) if known else (None, None)
+            labelled.append(Source(cell.kind, cell.text, exercise, role, number))
     return labelled
 
 
 def sort_cells(copy: Copy, cells: list[Source]) -> list[Source]:
     """Give every cell an exercise. One that the student added joins its neighbours."""
     labelled = _labelled(cells, _handed_out(copy))
-    following: list[str | None] = [None] * (len(cells) + 1)
-    for index in reversed(range(len(cells))):
+    following: list[str | None] = [None] * (len(labelled) + 1)
+    for index in reversed(range(len(labelled))):
         cell = labelled[index]
         following[index] = cell.exercise if cell.role else following[index + 1]
     previous = heading = ""
@@ -75,14 +90,14 @@ def _own_code(exercise: str, cells: list[Source], ours: list[Source]) -> list[St
     """The student's code for one exercise, without repeats or cells that we run ourselves."""
     unchanged = {c.text.strip(): c.role for c in ours if c.exercise == exercise}
     starter, steps, seen = [], [], set()
-    for number, cell in enumerate(cells, 1):
+    for cell in cells:
         text = cell.text.strip()
         if cell.kind != "code" or cell.exercise != exercise or not text:
             continue
         if unchanged.get(text) == "answer":  # it must not blank an answer given above it
-            starter = [Step(exercise, cell.text, number)]
+            starter = [Step(exercise, cell.text, cell.number)]
         elif text not in unchanged and not (cell.role and text in seen):
-            steps.append(Step(exercise, cell.text, number))
+            steps.append(Step(exercise, cell.text, cell.number))
         seen.add(text)
     return starter + steps
 
@@ -96,13 +111,20 @@ def _given(question: Question) -> Step:
     return Step(question.id, f"import numpy as np\n{question.given}", forget=names, given=True)
 
 
-def _second_chance(question: Question, parts: list[Part], cells: list[Source]) -> list[Step]:
-    """Try cells that were added under another exercise, and that bind one of these answers."""
-    binds = lambda part, cell: re.search(rf"^(def +{part.name}\b|{part.name} *=)", cell.text, re.M)
+def _binds(part: Part, cell: Source) -> bool:
+    """Whether a line defines the answer, alone or as one of several, as in ``a, b = ...``."""
+    targets = re.findall(r"^def +(\w+)|^(\w[\w ,]*)=(?!=)", cell.text, re.M)
+    return part.name in re.split(r"\W+", " ".join(map("".join, targets)))
+
+
+def _second_chance(
+    question: Question, parts: list[Part], cells: list[Source], first: list[Step]
+) -> list[Step]:
+    """After ``first``, try cells added under another exercise that bind one of these answers."""
     added = [c for c in cells if c.kind == "code" and not c.role and c.exercise != question.id]
-    code = [Step(question.id, c.text) for c in added if any(binds(part, c) for part in parts)]
-    found = [_collect(question, part) for part in parts if any(binds(part, c) for c in added)]
-    return [replace(step, late=True) for step in [_given(question), *code, *found] if found]
+    code = [Step(question.id, c.text) for c in added if any(_binds(part, c) for part in parts)]
+    found = [_collect(question, part) for part in parts if any(_binds(part, c) for c in added)]
+    return [replace(step, late=True) for step in [*first, *code, *found] if found]
 
 
 def steps_for(copy: Copy, cells: list[Source]) -> list[Step]:
@@ -112,10 +134,16 @@ def steps_for(copy: Copy, cells: list[Source]) -> list[Step]:
     steps, late = [Step("", "import numpy as np"), *_own_code("", cells, ours)], []
     for question in copy.questions:
         checked = [part for part in question.parts if part.kind != "written"]
-        steps += [_given(question), *_own_code(question.id, cells, ours)]
-        steps += [_collect(question, part) for part in checked]
-        late += _second_chance(question, [p for p in checked if names[p.name] == 1], cells)
+        first = [_given(question), *_own_code(question.id, cells, ours)]
+        steps += first + [_collect(question, part) for part in checked]
+        late += _second_chance(question, [p for p in checked if names[p.name] == 1], cells, first)
     return steps + late
+
+
+def _is_prose(cell: Source) -> bool:
+    """Text, or an added code cell that holds nothing but comments."""
+    lines = cell.text.split("\n")
+    return cell.kind != "code" or not (cell.role or any(re.match(r"\s*[^\s#]", x) for x in lines))
 
 
 def written_answers(copy: Copy, cells: list[Source]) -> dict[str, str]:
@@ -131,7 +159,7 @@ def written_answers(copy: Copy, cells: list[Source]) -> dict[str, str]:
         texts: dict[str | None, list[str]] = {slot.role: [] for slot in slots}
         role = slots[0].role
         for cell in cells:
-            if cell.exercise != question.id or (cell.kind == "code" and cell.role not in texts):
+            if cell.exercise != question.id or not (_is_prose(cell) or cell.role in texts):
                 continue
             text, first = cell.text.strip(), _first_line(cell.text)
             role = headings.get(first) or (cell.role if cell.role in texts else role)

@@ -20,6 +20,8 @@ from linreg_teach.course.parts import Expect, Part
 from linreg_teach.errors import LinregError
 
 MAX_DRAWS = 200
+#: An answer that is one of two, at random, passes this many by chance once in 4,096 times.
+COPY_TRIALS = 12
 _SLOT = re.compile(r"<<(?P<value>[^\n]+?)(?::(?P<spec>frac|[+,]*(?:\.\d+)?[dfeg]))?>>")
 
 
@@ -156,6 +158,18 @@ def draw(exercise: Exercise, seed: int) -> Problem:
         except Unsuitable as error:
             reason = error
     raise LinregError(f"No suitable numbers in {MAX_DRAWS} draws. The last: {reason}")
+
+
+def same_for_everyone(exercise: Exercise) -> bool:
+    """Whether one student's answers earn all the machine's points with anyone's numbers."""
+    if not exercise.generator:
+        return True
+    source = book_problem(exercise)
+    return bool(source.checked) and all(
+        judge(part, part.capture(source.scope[part.name])).outcome == "right"
+        for seed in range(COPY_TRIALS)
+        for part in draw(exercise, seed).checked
+    )
 
 
 @cache

@@ -30,8 +30,15 @@ MAX_REPORT_BYTES = 20_000_000
 _POLL_SECONDS = 0.25
 
 TIMEOUT, MEMORY, DIED, OUTPUT = "timeout", "memory", "kernel died", "output"
-MISSING_PACKAGE = "missing package"
-_ERRORS = {"MemoryError": MEMORY, "ModuleNotFoundError": MISSING_PACKAGE}
+MISSING_PACKAGE, GIVEN_FAILED = "missing package", "given code failed"
+#: Errors of code that may well have worked on the student's own machine.
+_ERRORS = {
+    "MemoryError": MEMORY,
+    "ModuleNotFoundError": MISSING_PACKAGE,
+    "ImportError": MISSING_PACKAGE,
+    **dict.fromkeys(["StdinNotImplementedError", "EOFError"], "asks for input"),
+    **dict.fromkeys(["FileNotFoundError", "URLError", "ConnectionError"], "missing file"),
+}
 
 
 @dataclass(frozen=True)
@@ -153,7 +160,7 @@ def _await_start(report: _Report, limits: Limits) -> None:
         ) from stop
 
 
-def _result(line: bytes, limits: Limits) -> Result:
+def _result(step: Step, line: bytes, limits: Limits) -> Result:
     try:
         said = json.loads(line)
         error = str(said.get("error", ""))[:300]
@@ -163,7 +170,8 @@ def _result(line: bytes, limits: Limits) -> Result:
         return Result(None, _too_long(limits), TIMEOUT)
     answer = said.get("answer")
     raised = str(answer.get("error", "")) if isinstance(answer, dict) else error
-    return Result(answer, error, _ERRORS.get(raised.partition(":")[0], ""))
+    otherwise = GIVEN_FAILED if error and step.given else ""
+    return Result(answer, error, _ERRORS.get(raised.partition(":")[0], otherwise))
 
 
 def run_steps(steps: list[Step], place: Place, limits: Limits, cancel: Event) -> list[Result]:
@@ -181,7 +189,8 @@ def run_steps(steps: list[Step], place: Place, limits: Limits, cancel: Event) ->
             for index in todo:
                 stopped, patience = False, limits.seconds(steps[index]) + GRACE_SECONDS
                 try:
-                    result = _result(report.line(min(end, time.monotonic() + patience)), limits)
+                    line = report.line(min(end, time.monotonic() + patience))
+                    result = _result(steps[index], line, limits)
                 except Stopped as stop:
                     result, stopped = Result(None, stop.args[1], stop.args[0]), True
                 if index >= done or stopped:

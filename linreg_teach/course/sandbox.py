@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
+from importlib.util import find_spec
 from pathlib import Path
 
 from linreg_teach.course.exercise import BANK
@@ -45,6 +46,14 @@ def _font_lists() -> list[Path]:
     import matplotlib.font_manager
 
     return list(Path(matplotlib.get_cachedir()).glob("fontlist-*.json"))
+
+
+def compile_kernel() -> None:
+    """The sandbox cannot save bytecode. If the installer saved none, as with uv, save it now."""
+    spec = find_spec("ipykernel")
+    if spec and spec.cached and not Path(spec.cached).exists():
+        imports = "import ipykernel.kernelapp, nbclient"
+        subprocess.run([sys.executable, "-P", "-c", imports], capture_output=True)
 
 
 def _environment(home: Path) -> dict[str, str]:
@@ -120,6 +129,7 @@ class Bubblewrap:
     def __init__(self, hidden: Iterable[Path] = ()) -> None:
         if not (program := shutil.which("bwrap")):
             raise _refusal("bubblewrap is not installed")
+        compile_kernel()
         self._command = [program, *_ISOLATION, *_mounts([*hidden, Path.home()]), "--dev", "/dev"]
         for writable in ("/tmp/work", "/dev/shm"):
             self._command += ["--size", str(DISK_BYTES), "--tmpfs", writable]

@@ -39,6 +39,10 @@ class Item:
         return self.marked and self.mark.version != self.version
 
     @property
+    def blank(self) -> bool:
+        return not self.answer if self.outcome == "written" else self.outcome == "blank"
+
+    @property
     def for_a_person(self) -> bool:
         return self.outcome in ("written", "undecided", "review")
 
@@ -53,13 +57,17 @@ class Item:
 
 @dataclass(frozen=True)
 class Grade:
-    """``reviews`` maps each reason for a review to its details, which only the instructor sees."""
+    """``reviews`` maps each reason for a review to its details, which only the instructor sees.
+
+    ``file`` is the notebook that was graded, and ``enclosures`` are files that are not notebooks.
+    """
 
     student: Student
     titles: dict[str, str]
     items: dict[str, Item]
     reviews: dict[str, str]
     file: str = ""
+    enclosures: list[str] = field(default_factory=list)
     errors: dict[str, list[str]] = field(default_factory=dict)
 
     @property
@@ -133,14 +141,16 @@ def _reviews(
     return reviews | ({"another student's copy": " ".join(mixed)} if mixed else {})
 
 
-def _part_items(copy: Copy, chosen: Submission | None, attempt: Attempt | None) -> dict[str, Item]:
+def _part_items(
+    copy: Copy, chosen: Submission | None, attempt: Attempt | None, enclosures: list[str]
+) -> dict[str, Item]:
     written = written_answers(copy, chosen.cells) if chosen else {}
     items = {}
     for label, part in copy.parts.items():
         item = Item(part.points)
         if part.kind == "written":
             item = replace(item, rubric=part.rule["rubric"] or "-", answer=written.get(label, ""))
-            item = replace(item, outcome="written" if chosen else "")
+            item = replace(item, outcome="written" if chosen or enclosures else "")
         elif attempt:
             verdict = attempt.verdicts[label]
             item = Item(part.points, verdict["outcome"], verdict["message"], verdict["answer"])
@@ -168,13 +178,17 @@ def grade_of(
     if attempt and attempt.troubles:
         said = [error for errors in attempt.errors.values() for error in errors]
         reviews |= dict.fromkeys(attempt.troubles, " ".join(said[:5]))
+    enclosures = [file.name for file in files if file.owner == student.id and file.fault]
+    parts = _part_items(copy, chosen, attempt, enclosures)
+    if chosen and not reviews and all(item.blank for item in parts.values()):
+        reviews["no answers"] = f"{chosen.name} gives no answer at all. Is it the right file?"
     details = " ".join(dict.fromkeys(reviews.values()))
     if chosen and reviews:
         details += f" The machine gave {number(earned[chosen.digest])}."
     most, work = maxima(copy), storage.digest(sorted({file.digest for file in files}))
     items = {
         MACHINE: Item(most[MACHINE], "review" if reviews else "", answer=details, version=work),
-        **_part_items(copy, chosen, attempt),
+        **parts,
         TOTAL: Item(most[TOTAL], version=work),
     }
     for name in marks.keys() & items.keys():
@@ -182,4 +196,4 @@ def grade_of(
         items[name] = replace(items[name], mark=marks[name])
     titles = {question.id: question.title for question in copy.questions}
     name, errors = chosen.name if chosen else "", attempt.errors if attempt else {}
-    return Grade(student, titles, items, reviews, name, errors)
+    return Grade(student, titles, items, reviews, name, enclosures, errors)

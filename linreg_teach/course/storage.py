@@ -14,12 +14,21 @@ FORMAT = 1
 
 def digest(*values: Any) -> str:
     """A short fingerprint of JSON data."""
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
+    return stamp(json.dumps(values, sort_keys=True).encode())
+
+
+def stamp(data: bytes) -> str:
+    """A short fingerprint of bytes."""
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def encoded(content: str | bytes) -> bytes:
+    return content.encode("utf-8", "replace") if isinstance(content, str) else content
 
 
 def write(path: Path, content: str | bytes) -> None:
     """Replace a file in one step, so that it is never left half written."""
-    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+    data = encoded(content)
     if path.is_file() and path.read_bytes() == data:
         return
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -29,6 +38,18 @@ def write(path: Path, content: str | bytes) -> None:
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)
+
+
+def set_aside(path: Path, folder: Path) -> None:
+    """Keep a copy of a file that is about to be replaced."""
+    data = path.read_bytes()
+    write(folder / f"{stamp(data)}-{path.name}", data)
+
+
+def occupied(folder: Path, names: list[str]) -> Path | None:
+    """The first of these that is there already, unless as an empty folder."""
+    paths = (folder / name for name in names)
+    return next((p for p in paths if (any(p.glob("[!.]*")) if p.is_dir() else p.exists())), None)
 
 
 def read(path: Path, most: int, what: str) -> bytes:

@@ -33,7 +33,7 @@ _CODE = re.compile(r"copy-[0-9a-f]{20}")
 _CANVAS = re.compile(r"(?:^|/)[^_/]+_(?:late_)?(\d+)_\d+_", re.I)
 _MOODLE = re.compile(r"([^/]+)_\d+_assignsubmission_")
 _CLUTTER = re.compile(r"(^|/)(__MACOSX|\.ipynb_checkpoints|\.git|\.DS_Store|\._[^/]*)(/|$)")
-_ZIP = b"PK\x03\x04"
+_DOCUMENTS = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".pages")
 _BROKEN = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
 
@@ -52,6 +52,7 @@ class Source(NamedTuple):
     text: str
     exercise: str | None = None
     role: str | None = None
+    number: int = 0
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,11 @@ class Submission:
 
 class TooLarge(LinregError):
     """Past one of the limits above."""
+
+
+def _is_archive(name: str, start: bytes) -> bool:
+    """An office document is a zip file too, but it is one piece of work."""
+    return start.startswith(b"PK\x03\x04") and not name.lower().endswith(_DOCUMENTS)
 
 
 def _file(name: str, stream: IO[bytes]) -> File:
@@ -93,7 +99,7 @@ def _members(stream: IO[bytes], prefix: str, depth: int) -> Iterator[File]:
                     raise ValueError("unusual compression")  # the others unpack without bound
                 with archive.open(entry) as member:
                     file = _file(name, member)
-                if not depth and not file.fault and file.data.startswith(_ZIP):
+                if not depth and not file.fault and _is_archive(name, file.data):
                     yield from _members(io.BytesIO(file.data), f"{name}/", depth + 1)
                 else:
                     yield file
@@ -103,7 +109,7 @@ def _members(stream: IO[bytes], prefix: str, depth: int) -> Iterator[File]:
 
 def _opened(path: Path, name: str, prefix: str) -> Iterator[File]:
     with path.open("rb") as stream:
-        zipped = stream.read(4) == _ZIP
+        zipped = _is_archive(name, stream.read(4))
         stream.seek(0)
         yield from _members(stream, prefix, 0) if zipped else [_file(name, stream)]
 
@@ -148,12 +154,16 @@ def _ours(node: dict, key: str) -> str | None:
     return value if isinstance(value, str) else None
 
 
+def _text(cell: dict) -> str:
+    return "".join(cell["source"]).replace("\r\n", "\n")
+
+
 def _parse(data: bytes) -> tuple[list[Source], str]:
     """A notebook's cells, and the code in its metadata. Stored outputs are never read."""
     try:
         notebook = json.loads(data)
         cells = [
-            Source(c["cell_type"], "".join(c["source"]), _ours(c, "exercise"), _ours(c, "role"))
+            Source(c["cell_type"], _text(c), _ours(c, "exercise"), _ours(c, "role"))
             for c in notebook["cells"]
         ]
     except (ValueError, LookupError, TypeError, RecursionError) as error:
@@ -231,6 +241,11 @@ class Register:
 
 
 def collect(assignment: Assignment, places: list[Path], results: Path) -> list[Submission]:
+    """Every file, but only once where the same person has handed in the same thing again."""
     register = Register(assignment)
     ours = [results, assignment.instructor, assignment.folder / "students"]
-    return [register.recognise(file) for place in places for file in files_in(place, ours)]
+    distinct: dict[tuple, Submission] = {}
+    for place in places:
+        for file in map(register.recognise, files_in(place, ours)):
+            distinct.setdefault((file.digest, file.owner or file.name, file.sender), file)
+    return list(distinct.values())

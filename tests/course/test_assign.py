@@ -1,5 +1,6 @@
 """What `assign` writes, and what it leaves alone."""
 
+import json
 import shutil
 
 import nbformat
@@ -90,13 +91,57 @@ def test_a_notebook_checks_itself(course, capsys, solved, signs):
 
 def test_it_says_which_exercises_are_public(course, capsys):
     course.assign(["a"], exercises=["total", "model-design-matrix"])
-    assert capsys.readouterr().out.partition("public")[2].split()[-2:] == [
-        "solutions.",
-        "model-design-matrix",
-    ]
+    assert capsys.readouterr().out.endswith("their solutions.\n  model-design-matrix\n")
     course.assign(["b"], exercises=["total", "model-design-matrix"])
     assert 'tutor.check("model-design-matrix")' in str(course.notebook("b"))
     assert "tutor.check_form(value=" in str(course.notebook("b"))
+
+
+def test_it_says_where_a_copied_answer_passes(course, capsys):
+    source = course.folder / "private/spread.md"
+    source.write_text(source.read_text().replace("y.var(ddof=1)", "len(y)"))
+    course.assign(["a"], exercises=["total", "spread", "centre", "model-linear-summary"])
+    listed = capsys.readouterr().out.partition("a copy will pass.")[2]
+    assert listed.split() == ["spread", "centre", "model-linear-summary"]
+
+
+@pytest.mark.parametrize("name", ["students/a/hw1.ipynb", "instructor/exercises/total.md"])
+def test_files_that_were_there_before_are_not_replaced(course, capsys, name):
+    (course.out / name).parent.mkdir(parents=True)
+    (course.out / name).write_text("mine")
+    assert course.assign(["a"]) == 2
+    assert "did not write" in capsys.readouterr().err
+    assert list(contents(course.out).values()) == [b"mine"]
+
+
+def test_a_refresh_spares_a_handout_that_was_worked_in(course, capsys):
+    course.assign(["a", "b"])
+    worked = json.dumps(course.notebook("a", solved=False).set("total", "value = 3"))
+    (path := course.out / "students/a/hw1.ipynb").write_text(worked)
+    source = course.folder / "private/total.md"
+    source.write_text(source.read_text().replace("The readings", "New readings"))
+    assert course.assign(["a", "b"], "--refresh") == 0
+    assert path.read_text() == worked
+    assert str(path) in capsys.readouterr().out
+    assert "New readings" in str(course.notebook("b", solved=False))
+
+
+@pytest.mark.parametrize(
+    "work",
+    [lambda text: text.replace("value = ...", "value = 3"), lambda text: text[:99], lambda _: "[]"],
+    ids=["answered", "damaged", "foreign"],
+)
+def test_practice_updates_a_notebook_only_until_it_is_worked_in(course, capsys, work):
+    words = ["practice", str(course.folder / "private"), "--out", str(course.out)]
+    path, source = course.out / "private-exercises.ipynb", course.folder / "private/total.md"
+    main(words)
+    source.write_text(source.read_text().replace("The readings", "New readings"))
+    main(words)
+    assert "New readings" in path.read_text("utf-8")
+    path.write_text(worked := work(path.read_text("utf-8")), "utf-8")
+    assert main(words) == 0
+    assert path.read_text("utf-8") == worked
+    assert "Not replaced" in capsys.readouterr().out
 
 
 def test_a_name_stays_text(course):

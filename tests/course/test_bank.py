@@ -26,5 +26,6 @@ def test_graded_solutions_earn_everything_and_handouts_nothing(course, sandbox):
     assert course.grade() == 0
     parts = Assignment.load(course.out).copy("solved").parts.values()
     checked = sum(part.points for part in parts if part.kind != "written")
-    scores = {student: float(score) for student, (score, _) in course.grades().items()}
-    assert scores == {"solved": checked, "blank": 0}
+    assert float(course.grades()["solved"][0]) == checked
+    assert course.grades()["blank"][0] == ""  # under review, with no points
+    assert "The machine gave 0." in course.page("summary.html")

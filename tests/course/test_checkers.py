@@ -7,9 +7,12 @@ import pandas as pd
 import pytest
 import sympy as sp
 
+from linreg_teach import LinregError
 from linreg_teach.course import attempt, tutor
+from linreg_teach.course.exercise import from_bank
 from linreg_teach.course.judge import judge
 from linreg_teach.course.parts import Expect
+from linreg_teach.course.problem import book_problem
 
 n, p = sp.symbols("n p", integer=True, positive=True)
 X = sp.MatrixSymbol("X", n, p)
@@ -34,7 +37,7 @@ CASES = {
         2 / 3,
         {},
         [0.667, 0.67, [2 / 3], sp.Rational(2, 3)],
-        [0.7, 0.66, "2/3", np.nan, [2 / 3] * 2],
+        [0.7, 0.66, 0.6695, "2/3", np.nan, [2 / 3] * 2],
     ),
     "integer": ("number", 1000, {}, [1000.0], [1000.5, 999, 10**400]),
     "tiny": ("number", 1.234e-12, {"atol": 0}, [1.23e-12], [0, 1e-12]),
@@ -61,6 +64,16 @@ CASES = {
         [BASIS @ [[1, 1], [0, 2]]],
         [BASIS[:, [0, 0]], 0 * BASIS, np.eye(3, 2)],
     ),
+    "sign of a whole column": ("array", BASIS, {"up_to": "sign"}, [], [BASIS * [[1], [1], [-1]]]),
+    # QR completes a repeated column with the next axis, which here is the missing direction.
+    "independent": ("array", np.eye(3, 2), {"up_to": "span"}, [], [np.eye(3)[:, [0, 0]]]),
+    "orthonormal": (
+        "array",
+        BASIS,
+        {"up_to": "span", "orthonormal": True},
+        [BASIS @ [[0.6, -0.8], [0.8, 0.6]]],
+        [BASIS / 2, 2 * BASIS, BASIS @ [[1, -0.6], [0, 0.8]]],
+    ),
     "estimate": ("estimate", 0.5, {"se": 0.01}, [0.56], [0.58]),
     "function": (
         "function",
@@ -83,8 +96,23 @@ CASES = {
         [[4, -4]],
         [[1, 1], [np.inf, -np.inf]],
     ),
+    "every entry": (
+        "example",
+        np.array([1, 2]),
+        {"such_that": {"Sign.": "answer > 0"}},
+        [[3, 4]],
+        [[3, -4]],
+    ),
     "expression": ("expression", H, {}, [H * H, H.T], [2 * H, X * X.T, X, "H", sp.Symbol("z")]),
     "simplest": ("expression", H, {"longest": 4}, [H.T], [sp.MatMul(H, H)]),
+    "one symbol too many": ("expression", n * (p + 1), {"longest": 2}, [], [n * p + n]),
+    "hypothesis": (
+        "expression",
+        X * X.T,
+        {"given": [sp.Eq(X.T * X, sp.Identity(p))]},
+        [H],
+        [sp.Identity(n)],
+    ),
 }
 
 
@@ -95,6 +123,31 @@ def test_accepts_and_rejects(case):
     assert {outcome(checked, value) for value in [right, *accepted]} == {"right"}
     assert {outcome(checked, value) for value in rejected} <= {"wrong", "mistake"}
     assert {outcome(checked, value) for value in (..., None)} == {"blank"}
+
+
+def test_what_the_prover_cannot_decide_is_neither_right_nor_wrong():
+    s, t = sp.symbols("s t", real=True)
+    expect = Expect({"answer": sp.sqrt(s * t)})
+    expect.expression("answer")
+    assert outcome(expect.parts[0], sp.sqrt(s) * sp.sqrt(t)) == "undecided"
+
+
+def test_a_strict_check_passes_only_right_answers():
+    problem = book_problem(from_bank("cochran-how-variable"))
+    numbers = {}
+    exec(problem.numbers, numbers)
+    del numbers["__builtins__"]
+    tutor.start(problem.exercise.id, **numbers)
+    first = problem.checked[0]
+
+    def check(value):
+        scope = problem.scope | {"tutor": tutor, first.name: value}
+        exec(f"tutor.check({problem.exercise.id!r}, strict=True)", scope)
+
+    check(first.expected)
+    for value in (..., -1, *first.mistakes.values()):
+        with pytest.raises(LinregError, match=f"not right yet: {first.name}"):
+            check(value)
 
 
 def test_text_in_an_expression_is_never_run(tmp_path):

@@ -36,6 +36,17 @@ def answer_at_the_end(book):
     return book.insert(book.at("total"), source)
 
 
+def merge(book):
+    code = [cell for cell in book["cells"] if cell["cell_type"] == "code"]
+    book["cells"] = [code[0] | {"source": "\n\n".join("".join(c["source"]) for c in code)}]
+    return book
+
+
+def finish_elsewhere(book):
+    book.set("centre", "def helper(v):\n    return v - v.mean()")
+    return book.insert(book.at("total"), "own, centre = 1, helper")
+
+
 CASES = {
     "solution": (lambda b: b, "7", "graded"),
     "syntax": (lambda b: b.set("total", "value = (").after("spread", "def :"), "6", "graded"),
@@ -63,6 +74,15 @@ CASES = {
     "reversed": (reverse, "7", "graded"),
     "duplicated": (duplicate, "7", "graded"),
     "stripped": (strip, "7", "graded"),
+    "merged": (merge, "7", "graded"),
+    "finished-elsewhere": (finish_elsewhere, "7", "graded"),
+    "magics": (
+        lambda b: b.set("total", "%pip install xyz\n%matplotlib widget\nvalue = y.sum()"),
+        "7",
+        "graded",
+    ),
+    "input": (lambda b: b.set("total", "value = float(input())"), "6", "review: asks for input"),
+    "own-file": (lambda b: b.set("total", "value = open('y.csv')"), "6", "review: missing file"),
     "misplaced": (answer_at_the_end, "7", "graded"),
     "helper": (
         lambda b: (
@@ -79,7 +99,8 @@ CASES = {
     "markup": (lambda b: b.set("total", "value = '<script>'\nraise OSError(value)"), "6", "graded"),
 }
 OTHERS = {
-    "blank": ("0", "graded"),
+    "blank": ("", "review: no answers"),
+    "resent": ("7", "graded"),
     "copier": ("4", "graded"),
     "corrupt": ("", "review: unreadable"),
     "garbage": ("", "review: unreadable"),
@@ -105,6 +126,8 @@ def graded(shared_course, sandbox):
     (course.inbox / "nobody.ipynb").write_text("[" * 100_000)
     course.hand_in(course.notebook("twice"), "final.ipynb")
     course.hand_in(course.notebook("twice", solved=False), "draft.ipynb")
+    for name in ("sent.ipynb", "sent again.ipynb"):
+        course.hand_in(course.notebook("resent"), name)
     shutil.rmtree(course.folder / "private")  # grading needs only the assignment folder
     assert course.grade("--timeout", "3", "--jobs", "4") == 0
     return course
@@ -113,6 +136,18 @@ def graded(shared_course, sandbox):
 @pytest.mark.parametrize("student", EXPECTED)
 def test_score_and_status(graded, student):
     assert graded.grades()[student] == EXPECTED[student]
+
+
+def test_a_failure_of_the_given_code_is_not_held_against_the_student(course, sandbox):
+    (data := course.folder / "data.txt").write_text("1")  # out of the sandbox's sight
+    source = course.folder / "private/total.md"
+    setup = f"## Setup\n```python\nimport os\nassert os.path.exists({str(data)!r})\nz = y\n```\n"
+    text = source.read_text().replace("## Prompt", setup + "## Prompt")
+    source.write_text(text.replace("y.sum()", "z.sum()"))
+    course.assign(["a"])
+    course.hand_in(course.notebook("a"), "a.ipynb")
+    course.grade()
+    assert course.grades()["a"] == ("6", "review: given code failed")
 
 
 def test_feedback_names_the_mistake_and_the_error(graded):

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+import zipfile
 
 import pytest
 
@@ -98,6 +99,48 @@ def test_a_score_typed_into_the_grades_is_kept(marking):
     assert marking.grades()["b"] == ("1", "needs marking")
 
 
+def test_an_old_copy_of_the_grades_sets_no_total(marking, capsys):
+    grades = marking.results / "grades.csv"
+    unmarked = grades.read_bytes()
+    enter(marking, "b", mark="5")
+    marked = grades.read_bytes()
+    grades.write_bytes(unmarked)
+    marking.grade()
+    assert marking.grades()["b"] == ("6", "graded")
+    enter(marking, "b", mark="7")
+    grades.write_bytes(marked)  # which could also be a 6 typed over the 8
+    assert marking.grade() == 2
+    assert "earlier score of b" in capsys.readouterr().err
+    grades.write_bytes(marked.replace(b"graded", b""))
+    marking.grade()
+    assert marking.grades()["b"] == ("6", "graded")
+
+
+def test_an_edited_report_is_set_aside(marking, capsys):
+    (marking.results / "feedback/b.html").write_text("See me.")
+    enter(marking, "b", mark="5")
+    assert "edits to feedback/b.html are kept" in capsys.readouterr().out
+    assert [p.read_text() for p in marking.results.glob("state/earlier/*.html")] == ["See me."]
+
+
+def test_work_in_another_format_is_offered_for_marking(marking):
+    with zipfile.ZipFile(marking.inbox / "c.docx", "w") as document:
+        document.writestr("word/document.xml", "<p>My reply</p>")
+    marking.grade()
+    enter(marking, "c", mark="1")
+    assert marking.grades()["c"] == ("1", "needs marking")
+    assert marking.rows("marking.csv")[-1]["answer"] == "(see c.docx)"
+
+
+def test_a_reply_is_found_in_comments_and_with_windows_line_ends(marking):
+    book = marking.notebook("c", solved=False).insert(99, "# Two\n# reasons.")
+    for cell in book["cells"]:
+        cell.update(metadata={}, source="".join(cell["source"]).replace("\n", "\r\n"))
+    marking.hand_in(book, "c.ipynb")
+    marking.grade()
+    assert marking.rows("marking.csv")[-1]["answer"] == "# Two\n# reasons."
+
+
 def test_an_added_row_overrules_the_machine(marking):
     rows = marking.rows("marking.csv")
     marking.save(
@@ -122,9 +165,16 @@ def test_a_slip_is_refused_and_the_sheet_is_left_as_typed(marking, capsys, cells
     assert marking.rows("marking.csv")[2]["mark"] == cells["mark"]
 
 
-def test_someone_elses_grades_are_not_overwritten(marking):
-    shutil.rmtree(marking.results / "state")
+@pytest.mark.parametrize(
+    "name",
+    ["grades.csv", "marking.csv", "canvas.csv", "moodle.csv", "summary.html", "feedback/b.html"],
+)
+def test_someone_elses_file_is_not_overwritten(marking, name):
+    shutil.rmtree(marking.results)
+    (path := marking.results / name).parent.mkdir(parents=True)
+    path.write_text("mine")
     assert marking.grade() == 2
+    assert path.read_text() == "mine"
 
 
 def test_an_interrupted_run_resumes(course, sandbox, capsys):

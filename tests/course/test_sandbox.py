@@ -7,10 +7,11 @@ from threading import Event
 
 import pytest
 
+from linreg_teach.course import storage
 from linreg_teach.course.exercise import BANK
 from linreg_teach.course.plan import Step
 from linreg_teach.course.runner import Limits, run_steps
-from linreg_teach.course.sandbox import PACKAGE, Bubblewrap, Unprotected
+from linreg_teach.course.sandbox import PACKAGE, Bubblewrap, Unprotected, compile_kernel
 
 TRY = """
 import os, socket, importlib.util
@@ -98,6 +99,17 @@ def test_limits(sandbox, code, trouble, message):
     (result,) = run_steps([Step("", code)], Bubblewrap(), Limits(60), Event())
     assert result.trouble == trouble
     assert message in result.error
+
+
+def test_bytecode_that_an_installer_left_out_is_saved(tmp_path, monkeypatch):
+    for name in ("ipykernel/__init__.py", "ipykernel/kernelapp.py", "nbclient.py"):
+        storage.write(tmp_path / name, "")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+    compile_kernel()
+    assert len(list(tmp_path.rglob("*.pyc"))) == 3
 
 
 def test_without_a_sandbox_it_refuses_unless_told(course, monkeypatch, capsys):
