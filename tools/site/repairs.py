@@ -34,14 +34,16 @@ def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], _
         ]
 
 
-def name_folds(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
-    """MyST-NB labels every folded cell alike, which hides its own words from a screen reader."""
+def open_access(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
+    """Let a screen reader hear a folded cell's own words, and a keyboard scroll a wide table."""
     if "body" in context:
-        context["body"] = context["body"].replace(' aria-label="Toggle hidden content"', "")
+        table = 'class="pst-scrollable-table-container"'
+        body = context["body"].replace(' aria-label="Toggle hidden content"', "")
+        context["body"] = body.replace(table, f'{table} tabindex="0"')
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("doctree-read", unique_ids, priority=100)
     app.connect("html-page-context", drop_thebe, priority=900)
-    app.connect("html-page-context", name_folds)
+    app.connect("html-page-context", open_access)
     return {"parallel_read_safe": True}
