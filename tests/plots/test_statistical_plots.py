@@ -147,6 +147,8 @@ def test_the_added_variable_plot_shows_the_coefficient_and_the_residuals(fits):
     assert_allclose(x @ peer.model.exog[:, :2], 0, atol=1e-8)
     ((ends, heights),) = (line.T for line in drawn(ax, "fit"))
     assert_allclose(heights / ends, peer.params[2])
+    named = drawn(plots.added_variable(fit, "single", label=10), "named")[0]
+    assert_allclose(named[:, 0], x[np.argsort(-np.abs(x * peer.resid))[:10]])
 
 
 def test_the_ellipse_is_where_the_f_test_just_rejects(fits):

@@ -63,6 +63,7 @@ def test_small_quantities_are_compared_on_their_own_scale():
         (lambda: check_equal(textbook, lapack, wrong=lapack), TwinSurvived),
         (lambda: check_equal(textbook, lapack, over=[]), LinregError),
         (lambda: check_true(lambda X, y: y > 0), CheckFailed),
+        (lambda: check_true(np.array([True, False])), CheckFailed),
         (lambda: check_true(lambda X, y: y @ y > 0, wrong=lambda X, y: len(y) > 0), TwinSurvived),
         (lambda: check_true(lambda X, y: y @ y), LinregError),
         (lambda: check_true(np.array([]) > 0), LinregError),

@@ -16,6 +16,7 @@ from linreg_teach.verify import (
     check_normal,
     check_rate,
     generator,
+    report,
 )
 
 N = 2000
@@ -110,6 +111,21 @@ def test_the_level_of_a_skewed_mean_holds_in_the_far_tail(side):
 @pytest.mark.parametrize("name", FALSE)
 def test_mistakes_are_caught_every_time(name):
     assert failures(FALSE[name], name, 40) == 40
+
+
+@pytest.mark.parametrize("relation", ["=", "<=", ">="])
+def test_a_tail_includes_the_count_that_was_seen(relation):
+    # Otherwise an event that is certain, or impossible, is called too frequent or too rare.
+    check_rate(np.ones(N, bool), 1, relation=relation)
+    check_rate(np.zeros(N, bool), 0, relation=relation)
+
+
+@pytest.mark.parametrize(("standard_errors", "decisive"), [(7, False), (12, True)])
+def test_a_twin_that_another_seed_might_miss_is_marked(monkeypatch, standard_errors, decisive):
+    outputs = []
+    monkeypatch.setattr(report, "publish", outputs.append)
+    check_mean(np.resize([-1, 1], N), 0, wrong=standard_errors / N**0.5)
+    assert outputs[0][report.CHECK_MIME]["decisive"] is decisive
 
 
 def test_a_failure_names_the_claim_and_the_numbers():

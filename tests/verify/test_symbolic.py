@@ -132,6 +132,10 @@ FALSE = [
     (log(c + d), log(c) + log(d), []),
     (s, t, [(s**2, t**2)]),
     (Determinant(2 * A), 2 * Determinant(A), []),
+    (Determinant(X.T * X), Determinant(X * X.T), []),
+    (sympy.Inverse(sympy.ImmutableMatrix([[1, t], [0, 1]])), sympy.Matrix([[1, 0], [-t, 1]]), []),
+    (A[i, j], 0, [(A, In)]),
+    (A, 0, [(t * A, 0), t >= 0]),
     (A * (1 + sympy.Rational(1, 10**80)), A, []),
 ]
 

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 import sympy
 from sympy import Identity, MatrixSymbol, OneMatrix, Trace
+from sympy.matrices.expressions.matexpr import MatrixElement
 from sympy.polys.matrices import DomainMatrix
 from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
@@ -201,3 +202,21 @@ def test_signs_that_are_proved_hold_on_a_grid():
                 if all(f.xreplace(at) > 0 if k else f.xreplace(at) >= 0 for f, k in facts):
                     assert not expr.xreplace(at).is_negative, (expr, facts, at)
     assert proved >= 8
+
+
+t = sympy.Symbol("t", real=True)
+SIGNS = {  # what is never negative, and a near miss that can be
+    "quadratic": (t**2 + t + 1, t**2 + 3 * t + 1),
+    "entry": (MatrixElement(X.T * X, 0, 0), MatrixElement(X.T * X, 0, 1)),
+    "sum": (Trace(X.T * X + A.T * A), Trace(X.T * X + A)),
+}
+
+
+@pytest.mark.parametrize("name", SIGNS)
+def test_the_rules_of_signs_alone_tell_a_near_miss(name):
+    assert [Signs([], [], []).nonnegative(expr) for expr in SIGNS[name]] == [True, False]
+
+
+@pytest.mark.parametrize("strict", [True, False])
+def test_only_a_strict_inequality_gives_a_strict_one(strict):
+    assert Signs([], [(t, strict)], []).positive(t) == strict
