@@ -23,6 +23,7 @@ from typing import Any
 from linreg_teach.course.assignment import Assignment, Copy
 from linreg_teach.course.notebooks import TAG, Cell, cell, notebook_text
 from linreg_teach.course.parts import Part
+from linreg_teach.course.storage import write
 
 #: A homework with the usual mix, which between them load NumPy, SciPy, pandas and SymPy.
 EXERCISES = [
@@ -88,29 +89,24 @@ def for_nbgrader(copy: Copy, cells: list[Cell]) -> str:
     return notebook_text(made)
 
 
-def put(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, "utf-8")
-
-
 def scores(path: Path) -> dict[str, float]:
     with path.open(newline="") as file:
         return {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
 
 
 def prepare(folder: Path, students: list[str], nbgrader: Path) -> None:
-    put(folder / "hw1.toml", f'name = "hw1"\nexercises = {json.dumps(EXERCISES)}')
-    put(folder / "roster.csv", "student_id,name\n" + "".join(f"{s},{s}\n" for s in students))
+    write(folder / "hw1.toml", f'name = "hw1"\nexercises = {json.dumps(EXERCISES)}')
+    write(folder / "roster.csv", "student_id,name\n" + "".join(f"{s},{s}\n" for s in students))
     run([*OURS, "assign", "hw1.toml", "--roster", "roster.csv", "--out", "hw1"], folder)
     assignment = Assignment.load(folder / "hw1")
     shared = assignment.copy(students[0])
-    put(folder / "source/hw1/hw1.ipynb", for_nbgrader(shared, shared.solved))
+    write(folder / "source/hw1/hw1.ipynb", for_nbgrader(shared, shared.solved))
     run([nbgrader, "generate_assignment", "hw1"], folder)
     for number, student in enumerate(students):
         own = notebook_text(answered(assignment.copy(student), number))
-        put(folder / "handed-in" / f"{student}.ipynb", own)
+        write(folder / "handed-in" / f"{student}.ipynb", own)
         theirs = for_nbgrader(shared, answered(shared, number))
-        put(folder / "submitted" / student / "hw1/hw1.ipynb", theirs)
+        write(folder / "submitted" / student / "hw1/hw1.ipynb", theirs)
 
 
 def main() -> None:

@@ -13,6 +13,7 @@ from linreg_teach.course.runner import DIED, Result
 
 #: For one answer. A short expression can stand for a very long computation.
 JUDGE_SECONDS = 20
+OVERWRITTEN = "answer overwritten"
 
 _FOR_A_PERSON = Verdict("undecided", "The machine could not judge this, so it is marked by hand.")
 _proved: dict[str, Verdict] = {}
@@ -79,11 +80,14 @@ def judge_run(copy: Copy, steps: list[Step], results: list[Result]) -> Attempt:
     parts = copy.parts
     verdicts: dict[str, dict[str, str]] = {}
     errors: dict[str, list[str]] = {}
+    once_right = []
     for step, result in zip(steps, results, strict=True):
         if step.part:
             label = f"{step.exercise}/{step.part}"
             verdict = _verdict(parts[label], result)
-            if not step.late or (
+            if step.early:
+                once_right += [label] * (verdict.outcome == "right")
+            elif not step.late or (
                 verdicts[label]["outcome"] == "blank" and verdict.outcome == "right"
             ):
                 verdicts[label] = vars(verdict) | {"answer": _brief(parts[label], result.answer)}
@@ -97,4 +101,10 @@ def judge_run(copy: Copy, steps: list[Step], results: list[Result]) -> Attempt:
         if not step.late
         and (result.trouble == DIED or step.exercise in lost or (lost and not step.exercise))
     }
+    for label in once_right:
+        if verdicts[label]["outcome"] != "right":
+            exercise, _, name = label.partition("/")
+            said = f"`{name}` was right at the check, and a later cell changed it."
+            errors.setdefault(exercise, []).insert(0, said)
+            troubles.add(OVERWRITTEN)
     return Attempt(verdicts, errors, sorted(troubles - {""}))

@@ -44,7 +44,7 @@ def _claimed(out: Path, assignment: Assignment) -> Iterator[None]:
         raise LinregError(f"`grade` did not write {taken}. Choose another --out.")
     out.mkdir(mode=0o700, parents=True, exist_ok=True)
     path.parent.mkdir(exist_ok=True)
-    with (path.parent / "lock").open("w") as lock:
+    with (path.parent / "lock").open("a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:

@@ -4,6 +4,7 @@ Exercises reuse names such as ``X``, so each is run as a block, from its own giv
 answers are collected before the next begins.
 """
 
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -18,7 +19,8 @@ from linreg_teach.course.submissions import Source
 class Step:
     """Code to run, or with ``part`` an answer to collect. ``cell`` counts from 1; ours are 0.
 
-    A ``late`` step is a second try, which can only turn a blank into a right answer.
+    A ``late`` step is a second try, which can only turn a blank into a right answer. An ``early``
+    one collects an answer as the student's own check saw it, which can only call for a review.
     """
 
     exercise: str
@@ -30,6 +32,7 @@ class Step:
     probes: list[str] = field(default_factory=list)
     given: bool = False
     late: bool = False
+    early: bool = False
 
 
 def _first_line(text: str) -> str:
@@ -117,14 +120,19 @@ def _binds(part: Part, cell: Source) -> bool:
     return part.name in re.split(r"\W+", " ".join(map("".join, targets)))
 
 
-def _second_chance(
-    question: Question, parts: list[Part], cells: list[Source], first: list[Step]
-) -> list[Step]:
-    """After ``first``, try cells added under another exercise that bind one of these answers."""
+def _misplaced(question: Question, parts: list[Part], cells: list[Source]) -> list[Step]:
+    """Run the cells added under another exercise that bind one of these answers, and collect."""
     added = [c for c in cells if c.kind == "code" and not c.role and c.exercise != question.id]
     code = [Step(question.id, c.text) for c in added if any(_binds(part, c) for part in parts)]
-    found = [_collect(question, part) for part in parts if any(_binds(part, c) for c in added)]
-    return [replace(step, late=True) for step in [*first, *code, *found] if found]
+    return code + [_collect(question, p) for p in parts if any(_binds(p, c) for c in added)]
+
+
+def _with_early(code: list[Step], answers: list[Step], cells: list[Source]) -> list[Step]:
+    """Where code follows the check cell, collect the answers at that cell as well."""
+    checks = (c.number for c in cells if c.role == "check" and c.exercise == code[0].exercise)
+    check = max(checks, default=math.inf)
+    cut = next((index for index, step in enumerate(code) if step.cell > check), 0)
+    return code[:cut] + [replace(step, early=True) for step in answers if cut > 1] + code[cut:]
 
 
 def steps_for(copy: Copy, cells: list[Source]) -> list[Step]:
@@ -132,11 +140,17 @@ def steps_for(copy: Copy, cells: list[Source]) -> list[Step]:
     cells, ours = sort_cells(copy, cells), _handed_out(copy)
     names = Counter(part.name for part in copy.parts.values())
     steps, late = [Step("", "import numpy as np"), *_own_code("", cells, ours)], []
-    for question in copy.questions:
+    own = [_own_code(question.id, cells, ours) for question in copy.questions]
+    for index, question in enumerate(copy.questions):
         checked = [part for part in question.parts if part.kind != "written"]
-        first = [_given(question), *_own_code(question.id, cells, ours)]
-        steps += first + [_collect(question, part) for part in checked]
-        late += _second_chance(question, [p for p in checked if names[p.name] == 1], cells, first)
+        code = [_given(question), *own[index]]
+        answers = [_collect(question, part) for part in checked]
+        steps += _with_early(code, answers, cells) + answers
+        # A later exercise that was moved above this one may hold an import that this one needs.
+        overtaken = any(step.cell < code[-1].cell for later in own[index + 1 :] for step in later)
+        again = answers * overtaken
+        again += _misplaced(question, [p for p in checked if names[p.name] == 1], cells)
+        late += [replace(step, late=True) for step in code + again if again]
     return steps + late
 
 

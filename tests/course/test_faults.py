@@ -47,6 +47,17 @@ def finish_elsewhere(book):
     return book.insert(book.at("total"), "own, centre = 1, helper")
 
 
+def reorder(book):
+    book.set("total", "value = math.fsum(y)").after("centre", "import math")
+    cells, first, last = book["cells"], book.at("total", "prompt"), book.at("centre", "prompt")
+    book["cells"] = cells[:first] + cells[last:] + cells[first:last]
+    return book
+
+
+def after_the_check(book, source):
+    return book.insert(book.at("total", "check") + 1, source)
+
+
 CASES = {
     "solution": (lambda b: b, "7", "graded"),
     "syntax": (lambda b: b.set("total", "value = (").after("spread", "def :"), "6", "graded"),
@@ -74,6 +85,13 @@ CASES = {
     "reversed": (reverse, "7", "graded"),
     "duplicated": (duplicate, "7", "graded"),
     "stripped": (strip, "7", "graded"),
+    "reordered": (reorder, "7", "graded"),
+    "scratch": (lambda b: after_the_check(b, "value = 0"), "6", "review: answer overwritten"),
+    "corrected": (
+        lambda b: after_the_check(b.set("total", "value = 0"), "value = y.sum()"),
+        "7",
+        "graded",
+    ),
     "merged": (merge, "7", "graded"),
     "finished-elsewhere": (finish_elsewhere, "7", "graded"),
     "magics": (
