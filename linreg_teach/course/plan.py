@@ -154,6 +154,11 @@ def steps_for(copy: Copy, cells: list[Source]) -> list[Step]:
     return steps + late
 
 
+def is_the_handout(copy: Copy, cells: list[Source]) -> bool:
+    """Whether the student has added nothing. Starter code that is to be mended is not blank."""
+    return {c.text.strip() for c in cells} <= {"", *(c.text.strip() for c in _handed_out(copy))}
+
+
 def _is_prose(cell: Source) -> bool:
     """Text, or an added code cell that holds nothing but comments."""
     lines = cell.text.split("\n")

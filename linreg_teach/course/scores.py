@@ -6,7 +6,7 @@ from linreg_teach.course import storage
 from linreg_teach.course.assignment import Copy
 from linreg_teach.course.attempt import Attempt
 from linreg_teach.course.marks import MACHINE, TOTAL, Mark
-from linreg_teach.course.plan import written_answers
+from linreg_teach.course.plan import is_the_handout, written_answers
 from linreg_teach.course.roster import Student
 from linreg_teach.course.sheets import number
 from linreg_teach.course.submissions import Submission
@@ -180,7 +180,8 @@ def grade_of(
         reviews |= dict.fromkeys(attempt.troubles, " ".join(said[:5]))
     enclosures = [file.name for file in files if file.owner == student.id and file.fault]
     parts = _part_items(copy, chosen, attempt, enclosures)
-    if chosen and not reviews and all(item.blank for item in parts.values()):
+    blank = all(item.blank for item in parts.values())
+    if chosen and not reviews and (blank or is_the_handout(copy, chosen.cells)):
         reviews["no answers"] = f"{chosen.name} gives no answer at all. Is it the right file?"
     details = " ".join(dict.fromkeys(reviews.values()))
     if chosen and reviews:
