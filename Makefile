@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet -r requirements.txt -e
 BUILD := $(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going --all --quiet
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto
 
-.PHONY: book test test-site pdf execute seeds lab lint clean
+.PHONY: book test test-site pdf execute seeds mutants lab lint clean
 
 book: $(READY)  ## Build the site, with the student's kit
 	$(BUILD)
@@ -30,6 +30,9 @@ execute: $(READY)  ## Re-execute the notebooks in place
 
 seeds: $(READY)  ## Run every check under 10 other seeds, saving and comparing nothing
 	$(BIN)/python -m tools.notebooks --seeds 10
+
+mutants: $(READY)  ## Plant errors one at a time in a copy, and count those that the tests catch
+	$(BIN)/python -m tools.mutants
 
 lab: $(READY) | practice  ## Open the notebooks in JupyterLab, with theorems rendered
 	$(INSTALL) ".[lab]"

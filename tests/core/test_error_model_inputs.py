@@ -124,6 +124,11 @@ def test_percentile_intervals_are_order_statistics():
     assert_allclose(draws.intervals(), np.sort(draws.coef, axis=0)[[24, -25]])
 
 
+def test_bootstrap_errors_are_sample_standard_deviations():
+    draws = lt.bootstrap(FIT, reps=20, seed=0)
+    assert_allclose(draws.se, draws.coef.std(axis=0, ddof=1))
+
+
 def test_results_print_briefly():
     assert "on 27 df" in repr(lt.gls(FIT, rho=0.5))
     assert "p-value" in repr(lt.durbin_watson(FIT))
