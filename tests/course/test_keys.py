@@ -1,70 +1,43 @@
-"""Some of the bank's answer keys, each reached by another route than the solution takes.
+"""Every answer key in the bank, against a second answer that was worked from the prompt.
 
 test_bank.py judges a solution by its own answers, so it cannot see that a formula there is wrong.
+keys/CHAPTER.py has a function for each exercise, named by the rest of its id. The function's
+parameters name what the student is given, and it returns the answers in a dict.
 """
+
+import inspect
+import runpy
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
-import statsmodels.api as sm
-from numpy.testing import assert_allclose
-from scipy import stats
 
-from linreg_teach.course.exercise import from_bank
-from linreg_teach.course.problem import draw
+from linreg_teach.course.exercise import catalogue
+from linreg_teach.course.judge import judge
+from linreg_teach.course.problem import draw, set_up
 
-
-@pytest.fixture(params=range(3))
-def solved(request):
-    """What an exercise's numbers and solution define, for one student."""
-    return lambda name: draw(from_bank(name), request.param).scope
+#: A choice has nothing to compute, and an example is judged by its conditions, not by a key.
+WORKED = {"array", "estimate", "function", "expression"}
 
 
-def test_the_moments_of_the_estimated_variance(solved):
-    key = solved("cochran-how-variable")
-    p, variance = key["d"] + 1, key["sigma"] ** 2
-    estimate = lambda n: stats.chi2(n - p, scale=variance / (n - p))
-    assert_allclose(key["mean_rss"], stats.chi2(key["n"] - p, scale=variance).mean())
-    assert_allclose(key["sd_variance"], estimate(key["n"]).std())
-    assert_allclose(estimate(key["cases"]).std(), variance * key["percent"] / 100)
+@cache
+def second_answers(chapter):
+    return runpy.run_path(str(Path(__file__).parent / "keys" / f"{chapter}.py"))
 
 
-def test_the_two_margins_are_those_of_a_fit_with_these_summaries(solved):
-    key = solved("prediction-two-margins")
-    n = key["n"]
-    _, u, v = np.linalg.qr(np.vander(np.arange(n), 3, increasing=True)).Q.T
-    x, y = key["average"] + key["spread"] ** 0.5 * u, key["sigma_hat"] * (n - 2) ** 0.5 * v
-    prediction = sm.OLS(y, sm.add_constant(x)).fit().get_prediction([1, key["area"]])
-    assert_allclose(np.ptp(prediction.conf_int(obs=True)) / 2, key["tenant"])
-    assert_allclose(np.ptp(prediction.conf_int()) / 2, key["official"])
-
-
-def test_cooks_distances_are_the_moves_of_the_fitted_values(solved):
-    key = solved("cook-three-suspects")
-    # With sigma 1, deleting a case moves the fit by its column of H times e / (1 - h).
-    h = key["h"]
-    e = key["t"] * np.sqrt(1 - h)
-    moves = np.sqrt(h) * np.abs(e) / (1 - h)
-    assert_allclose(key["distances"], moves**2 / (key["d"] + 1))
-    assert_allclose(key["bound"], moves.max())
-
-
-def test_the_leverages_are_the_diagonal_of_the_hat_matrix(solved):
-    inputs = np.random.default_rng(0).standard_t(2, (40, 2))
-    h = sm.OLS(np.arange(40), sm.add_constant(inputs)).fit().get_influence().hat_matrix_diag
-    leverages, count = solved("leverage-without-the-hat")["high_leverage"](inputs)
-    assert_allclose(leverages, h)
-    assert count == np.sum(h > 2 * 3 / 40) > 0
-
-
-def test_the_p_value_is_that_of_the_share_of_rss_left(solved):
-    key = solved("f-tests-two-sums")
-    share = stats.beta((key["n"] - 6) / 2, 3 / 2)
-    assert_allclose(key["p_value"], share.cdf(key["rss"] / key["rss0"]))
-
-
-@pytest.mark.parametrize(("name", "level"), [("one_outcome", 0.05), ("five_outcomes", 0.01)])
-def test_the_trial_is_the_smallest_with_enough_power(solved, name, level):
-    key = solved("power-plan-a-trial")
-    se = key["sigma"] * np.sqrt(2 / np.array([key[name] - 1, key[name]]))
-    too_few, enough = stats.norm(key["gain"], se).sf(stats.norm.isf(level / 2) * se)
-    assert too_few < 0.9 <= enough
+@pytest.mark.parametrize("name", [name for name, each in catalogue().items() if each.starter])
+def test_the_key_agrees_with_a_second_answer(name):
+    exercise = catalogue()[name]
+    for student in range(2):
+        problem = draw(exercise, student)
+        parts = [part for part in problem.checked if part.kind in WORKED]
+        if not parts:
+            pytest.skip("no part has a computed key")
+        rest = name.removeprefix(f"{exercise.chapter}-").replace("-", "_")
+        work = second_answers(exercise.chapter)[rest]
+        given = set_up(exercise, problem.numbers) | {"rng": np.random.default_rng(student)}
+        answers = work(*(given[wanted] for wanted in inspect.signature(work).parameters))
+        for part in parts:
+            verdict = judge(part, part.capture(answers[part.name]))
+            assert verdict.outcome == "right", f"{part.name}: {verdict.message}"
